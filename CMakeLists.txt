@@ -1,0 +1,55 @@
+cmake_minimum_required(VERSION 3.20)
+project(rlstab VERSION 0.1.0 LANGUAGES C)
+
+option(RLSTAB_TESTS "Build the C tests" OFF)
+option(RLSTAB_SANITIZE "Build with ASan and UBSan, and with warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_definitions(_GNU_SOURCE)
+# Without contraction into FMA, a run has the same bits on every processor.
+add_compile_options(-Wall -Wextra -Wvla -ffp-contract=off -fno-math-errno)
+add_link_options(LINKER:--as-needed)
+if(RLSTAB_SANITIZE)
+  add_compile_options(-Werror -fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+find_package(OpenMP REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(PACKAGES REQUIRED IMPORTED_TARGET openblas lapacke yajl)
+find_library(FLINT flint REQUIRED)
+find_library(GMP gmp REQUIRED)
+find_library(ARB flint-arb) # part of FLINT from version 3
+find_library(KLU klu REQUIRED)
+find_path(KLU_INCLUDE klu.h PATH_SUFFIXES suitesparse REQUIRED)
+
+include(cmake/examples.cmake)
+
+file(GLOB_RECURSE LIBRARY_SOURCES CONFIGURE_DEPENDS src/*.c)
+add_library(core OBJECT ${LIBRARY_SOURCES})
+target_include_directories(core PUBLIC include src PRIVATE ${CMAKE_BINARY_DIR}/generated)
+target_include_directories(core SYSTEM PUBLIC ${KLU_INCLUDE})
+target_link_libraries(core PUBLIC PkgConfig::PACKAGES OpenMP::OpenMP_C ${FLINT} ${GMP} ${KLU} m
+                                  $<$<BOOL:${ARB}>:${ARB}>)
+
+add_library(rlstab SHARED)
+target_link_libraries(rlstab PRIVATE core)
+set_target_properties(rlstab PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+
+file(GLOB CLI_SOURCES CONFIGURE_DEPENDS cli/*.c)
+if(CLI_SOURCES)
+add_executable(cli ${CLI_SOURCES})
+target_link_libraries(cli PRIVATE core)
+set_target_properties(cli PROPERTIES OUTPUT_NAME rlstab)
+endif()
+
+if(RLSTAB_TESTS)
+  enable_testing()
+  add_subdirectory(tests/c)
+endif()

@@ -1,0 +1,13 @@
+/* The commands behind the public functions. Each fills `result`, which for a command on a rule
+ * already has `parameters` and `notes`.
+ *
+ * The text form leads with these keys, where they are set: `summary` (one line that starts with
+ * the verdict, if there is one), `question`, `reason` and `advice` (full sentences). */
+#pragma once
+
+#include "rules/rule.h"
+
+void command_inspect(job *job, const model *m, value *result);
+void command_check(job *job, const problem *p, value *result);
+void command_region(job *job, const problem *p, value *result);
+void command_simulate(job *job, const problem *p, value *result);

@@ -1,0 +1,21 @@
+/* Whole files in, and files out that appear complete or not at all. */
+#pragma once
+
+#include "base/job.h"
+
+#include <stdio.h>
+
+typedef struct bytes {
+    char *data; /* followed by a NUL */
+    size_t size;
+} bytes;
+
+/* "-" is standard input. Refuses a file past `limit` bytes. */
+bytes file_read(job *job, const char *path, size_t limit);
+
+/* Writes beside `path`, and replaces it only at output_commit: a job that fails leaves the old file
+ * and nothing else. Open it before the work, so that a bad path is reported at once. */
+typedef struct output output;
+output *output_open(job *job, const char *path);
+FILE *output_stream(const output *file);
+void output_commit(job *job, output *file);

@@ -1,0 +1,35 @@
+/* The features that a rule sees, and the space in which its weights move. */
+#pragma once
+
+#include "algebra/matrix.h"
+#include "model/chain.h"
+
+typedef struct feature_map {
+    const model *model;
+    bool of_pairs; /* for action values: a row for each pair, not each state */
+    bool tabular;  /* row i is the unit vector i */
+    size_t count;  /* of weights */
+    size_t width;  /* of the part of a row that can be nonzero */
+} feature_map;
+
+feature_map feature_map_of(const model *m, bool of_pairs);
+
+/* Unless tabular, a row is zero but for `width` entries: those of `source` from `index` on, which
+ * multiply the weights from `offset` on. State features give each action a block of its own. */
+typedef struct feature_row {
+    const numbers *source;
+    size_t index, offset;
+} feature_row;
+feature_row feature_row_at(const feature_map *map, size_t row);
+
+matrix *feature_matrix(algebra algebra, const feature_map *map, const uint32_t *rows, size_t count);
+
+/* The span of some feature rows, found exactly. A vector in it is fixed by its entries at `pivots`:
+ * it equals `basis` (weights x rank) times them. */
+typedef struct feature_span {
+    size_t rank;
+    uint32_t *pivots;
+    matrix *basis;
+} feature_span;
+feature_span feature_span_of(algebra algebra, const feature_map *map, const uint32_t *rows,
+                             size_t count);

@@ -1,0 +1,57 @@
+/* A learning rule: one file in this folder, and one row of the table in rule.c. */
+#pragma once
+
+#include "rules/problem.h"
+
+/* The mean update of a rule, in the coordinates x that can move:
+ *
+ *     x += step (drive - (base + eta left right') x + gain max(choices x + choice_offset))
+ *     weights = origin + basis x
+ *
+ * The maximum is taken within each group of rows of `choices`: a group is a next state, and its rows
+ * are the available actions. A linear rule has no groups. Vectors are dense columns; matrices may
+ * be sparse. */
+typedef struct dynamics {
+    size_t size;
+    matrix *drive, *base;
+    matrix *left, *right; /* NULL for a rule without eta */
+
+    size_t groups;
+    uint32_t *first_choice; /* group g has the rows first_choice[g] to first_choice[g + 1] - 1 */
+    uint32_t *choice_pair;  /* for each row, its pair in the model */
+    matrix *gain;           /* size x groups */
+    matrix *choices, *choice_offset;
+
+    matrix *initial;        /* x at the model's weights */
+    matrix *origin, *basis; /* a row for each weight */
+    uint32_t *coordinates;  /* x is the weights at these indices */
+    matrix *rate_offset;    /* 1 x 1, for a rule with J: J = rate_offset + eta right' x */
+
+    /* Several recurrent classes of the target leave count - 1 semisimple zero eigenvalues at every
+     * eta. NULL for a rule to which that does not apply. */
+    const classes *recurrent;
+} dynamics;
+
+struct rule {
+    const char *name;
+    const char *title;    /* as a sentence has it: "differential TD" */
+    uint64_t parameters;  /* an OPTION_BIT for each of the rule's own options */
+    bool control;         /* learns action values with a maximum; else evaluates the target */
+    bool has_reward_rate; /* keeps J, and so bootstraps through a restart */
+    bool takes_features;
+    /* `drive` and `rate_offset` are at the settings' eta; the rest does not depend on it. */
+    dynamics *(*dynamics)(algebra algebra, const problem *p);
+    /* Whether every sampled update at the constant step is a convex combination of bounded terms,
+     * decided exactly. NULL if it never is. */
+    bool (*stays_bounded)(const problem *p);
+};
+
+const rule *rule_named(job *job, const char *name);
+
+/* The rule's dynamics. Needs a chain with one closed class. Rationals need rational weights. */
+dynamics *problem_dynamics(algebra algebra, const problem *p);
+bool problem_is_rational(const problem *p);
+
+/* For rules: how often each visited state or pair is updated, times its step over the global one.
+ * That is d under a global clock, and d^(1 - exponent) under a local one. */
+matrix *clock_weights(const problem *p, const matrix *distribution);

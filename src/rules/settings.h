@@ -1,0 +1,54 @@
+/* The options of one command, parsed and checked. */
+#pragma once
+
+#include "base/value.h"
+#include "rules/schedule.h"
+
+typedef enum option_id {
+    OPTION_ALGORITHM,
+    OPTION_ETA,
+    OPTION_DISCOUNT,
+    OPTION_REGULARIZATION,
+    OPTION_STEP_SIZE,
+    OPTION_CLOCK,
+    OPTION_IID,
+    OPTION_MEAN,
+    OPTION_OVER,
+    OPTION_STEPS,
+    OPTION_SEEDS,
+    OPTION_FIRST_SEED,
+    OPTION_INIT,
+    OPTION_SKIPPING,
+    OPTION_OUTPUT,
+    OPTION_TIME_LIMIT,
+    OPTION_THREADS,
+    OPTION_COUNT
+} option_id;
+#define OPTION_BIT(id) (UINT64_C(1) << (id))
+
+/* In the order of each option's words. */
+enum { GLOBAL_CLOCK, LOCAL_CLOCK };
+enum { INIT_MODEL, INIT_WORST };
+enum { SKIPPING_AUTO, SKIPPING_ON, SKIPPING_OFF };
+
+typedef struct settings {
+    const char *command;
+    uint64_t given; /* an OPTION_BIT for each option that the caller set */
+    const char *algorithm, *over, *output;
+    number eta, discount, regularization, time_limit;
+    schedule step_size;
+    int clock, init, skipping;
+    bool iid, mean;
+    uint64_t steps, seeds, first_seed, threads;
+} settings;
+
+static inline bool settings_given(const settings *s, option_id id) {
+    return s->given & OPTION_BIT(id);
+}
+
+/* Refuses an unknown, repeated or malformed option, or one that `command` does not take. Applies
+ * the thread count and the time limit to the job. */
+settings settings_parse(job *job, const char *command, const char *const *options);
+void settings_require(job *job, const settings *s, option_id id);
+const char *option_name(option_id id);
+void put_setting(value *parameters, const settings *s, option_id id); /* under its JSON key */

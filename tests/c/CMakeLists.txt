@@ -1,0 +1,15 @@
+# Each test_*.c is one program; the other C files here support them all.
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+file(GLOB TEST_SOURCES CONFIGURE_DEPENDS test_*.c)
+file(GLOB SUPPORT_SOURCES CONFIGURE_DEPENDS *.c)
+list(FILTER SUPPORT_SOURCES EXCLUDE REGEX "/test_[^/]*$")
+
+add_library(support STATIC ${SUPPORT_SOURCES})
+target_link_libraries(support PUBLIC core PkgConfig::CMOCKA)
+
+foreach(source ${TEST_SOURCES})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE support)
+  add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endforeach()

@@ -1,0 +1,126 @@
+#include "arguments.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+__attribute__((format(printf, 2, 3))) static _Noreturn void refuse(const arguments *given,
+                                                                   const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    fputs("rlstab: ", stderr);
+    vfprintf(stderr, format, values);
+    va_end(values);
+    if (given->command) {
+        fprintf(stderr, "\nSee 'rlstab %s --help'.\n", given->command->name);
+    } else {
+        fputs("\nThe commands are", stderr);
+        for (size_t i = 0; command_at(i); i++)
+            fprintf(stderr, "%s %s", i ? "," : "", command_at(i)->name);
+        fputs(". See 'rlstab --help'.\n", stderr);
+    }
+    exit(EXIT_REFUSED);
+}
+
+static bool is_option(const char *word) { return strncmp(word, "--", 2) == 0; }
+
+static const rlstab_option *option_named(const char *name) {
+    for (size_t i = 0; rlstab_option_at(i); i++)
+        if (strcmp(rlstab_option_at(i)->name, name) == 0)
+            return rlstab_option_at(i);
+    return NULL;
+}
+
+static bool takes_options(const command *chosen) {
+    for (size_t i = 0; rlstab_option_at(i); i++)
+        if (command_takes(chosen, rlstab_option_at(i)))
+            return true;
+    return false;
+}
+
+/* The flags that the library never sees. */
+static bool *own_flag(arguments *given, const char *name) {
+    if (strcmp(name, "json") == 0)
+        return &given->json;
+    if (strcmp(name, "help") == 0)
+        return &given->help;
+    return strcmp(name, "version") == 0 ? &given->version : NULL;
+}
+
+static void add_option(arguments *given, const char *name, const char *value) {
+    if (given->option_count == MAX_OPTIONS)
+        refuse(given, "more than %d options", MAX_OPTIONS);
+    given->options[2 * given->option_count] = name;
+    given->options[2 * given->option_count++ + 1] = value;
+}
+
+/* Returns whether the option took `next` as its value. */
+static bool read_option(arguments *given, char *word, const char *next) {
+    char *value = word + 2;
+    const char *name = strsep(&value, "=");
+    bool *flag = own_flag(given, name);
+    if (flag) {
+        if (value)
+            refuse(given, "--%s takes no value", name);
+        *flag = true;
+        return false;
+    }
+    if (!given->command)
+        refuse(given, "expected a command before --%s", name);
+    if (!takes_options(given->command))
+        refuse(given, "%s takes no option --%s", given->command->name, name);
+    const rlstab_option *option = option_named(name);
+    if (!option) {
+        given->unknown_option = name;
+        return false;
+    }
+    if (value || !option->argument) {
+        add_option(given, name, value ? value : "true");
+        return false;
+    }
+    if (!next || is_option(next))
+        refuse(given, "--%s needs a value: %s", name, option->argument);
+    add_option(given, name, next);
+    return true;
+}
+
+static void read_operand(arguments *given, const char *word) {
+    if (given->operand)
+        refuse(given, "%s takes one %s, but got both '%s' and '%s'", given->command->name,
+               given->command->operand, given->operand, word);
+    if (given->command) {
+        given->operand = word;
+    } else if (strcmp(word, "help") == 0) {
+        given->help = true;
+    } else {
+        given->command = command_named(word);
+        if (!given->command)
+            refuse(given, "unknown command '%s'", word);
+    }
+}
+
+arguments arguments_read(char **words) {
+    arguments given = {0};
+    bool options_ended = false;
+    for (; *words && !given.unknown_option; words++) {
+        char *word = *words;
+        if (options_ended || word[0] != '-' || strcmp(word, "-") == 0)
+            read_operand(&given, word);
+        else if (strcmp(word, "--") == 0)
+            options_ended = true;
+        else if (strcmp(word, "-h") == 0)
+            given.help = true;
+        else if (!is_option(word))
+            refuse(&given, "unknown option %s: options start with two dashes", word);
+        else if (read_option(&given, word, words[1]))
+            words++;
+    }
+    if (given.help || given.version || given.unknown_option)
+        return given;
+    if (!given.command)
+        refuse(&given, "expected a command");
+    if (!given.operand && given.command->operand[0] != '[')
+        refuse(&given, "%s needs a %s", given.command->name, given.command->operand);
+    return given;
+}

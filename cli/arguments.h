@@ -1,0 +1,18 @@
+/* Sorts the words of a command line. The library judges the options' values. */
+#pragma once
+
+#include "commands.h"
+
+enum { EXIT_REFUSED = 2, MAX_OPTIONS = 64 };
+
+typedef struct arguments {
+    const command *command; /* NULL only with `help` or `version` */
+    const char *operand;
+    const char *options[2 * MAX_OPTIONS + 1]; /* as the library takes them */
+    size_t option_count;
+    const char *unknown_option; /* the first one; the words after it were not read */
+    bool json, help, version;
+} arguments;
+
+/* Exits on bad usage. Cuts each "--name=value" in two where it stands. */
+arguments arguments_read(char **words);

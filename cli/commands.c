@@ -1,0 +1,79 @@
+#include "commands.h"
+
+#include <string.h>
+
+static rlstab_status example(rlstab_context *context, const char *name, const char *const *options,
+                             rlstab_value **result) {
+    (void)options;
+    return rlstab_example(context, name, result);
+}
+
+static const command COMMANDS[] = {
+    {
+        .name = "inspect",
+        .operand = "MODEL",
+        .summary = "Describe a model: classes, period, coverage, feature rank, adjustments",
+        .examples = {"example:taxi", "model.json --json"},
+        .on_model = rlstab_inspect,
+    },
+    {
+        .name = "check",
+        .operand = "MODEL",
+        .required = "--algorithm NAME",
+        .summary = "Say whether a learning rule is stable on a model, and why",
+        .examples = {"example:clock-25 --algorithm differential-td --eta 1/275",
+                     "example:clock-25 --algorithm differential-td --eta 1/275 \\\n"
+                     "      --clock local --step-size '0.45/(10000+n)^0.6'",
+                     "example:scalar-q --algorithm q-learning --step-size 0.9 --mean"},
+        .on_model = rlstab_check,
+    },
+    {
+        .name = "region",
+        .operand = "MODEL",
+        .required = "--algorithm NAME --over PARAMETER",
+        .summary = "Find the values of a parameter at which a rule is stable",
+        .examples = {"example:clock-25 --algorithm differential-td --over eta"},
+        .on_model = rlstab_region,
+    },
+    {
+        .name = "simulate",
+        .operand = "MODEL",
+        .required = "--algorithm NAME --step-size X --steps N",
+        .summary = "Run a learning rule on a model",
+        .examples = {"example:frozenlake-8x8 --algorithm q-learning \\\n"
+                     "      --step-size 0.1 --steps 1e7 --seeds 4",
+                     "example:local-clock-43 --algorithm differential-td --eta 0.02 \\\n"
+                     "      --clock local --step-size '0.45/(10000+n)^0.6' --steps 1e7 \\\n"
+                     "      --init worst --output run.csv"},
+        .on_model = rlstab_simulate,
+    },
+    {
+        .name = "example",
+        .operand = "[NAME]",
+        .summary = "List the built-in models, or print one as a model file",
+        .examples = {"", "cycle-8 > model.json"},
+        .on_operand = example,
+        .operand_gives_json = true,
+    },
+};
+
+const command *command_at(size_t index) {
+    return index < sizeof COMMANDS / sizeof *COMMANDS ? &COMMANDS[index] : NULL;
+}
+
+const command *command_named(const char *name) {
+    for (size_t i = 0; command_at(i); i++)
+        if (strcmp(command_at(i)->name, name) == 0)
+            return command_at(i);
+    return NULL;
+}
+
+bool command_takes(const command *chosen, const rlstab_option *option) {
+    for (const char *word = option->commands; *word; word += strspn(word, " ")) {
+        size_t length = strcspn(word, " ");
+        if (length == strlen(chosen->name) && strncmp(word, chosen->name, length) == 0)
+            return true;
+        word += length;
+    }
+    return false;
+}

@@ -1,0 +1,28 @@
+/* The commands of the program: a new one is a row in commands.c. */
+#pragma once
+
+#include "rlstab.h"
+
+typedef rlstab_status model_call(rlstab_context *context, const rlstab_model *model,
+                                 const char *const *options, rlstab_value **result);
+/* `operand` is NULL if it was left out. */
+typedef rlstab_status operand_call(rlstab_context *context, const char *operand,
+                                   const char *const *options, rlstab_value **result);
+
+enum { MAX_EXAMPLES = 3 };
+
+typedef struct command {
+    const char *name;
+    const char *operand;  /* as help shows it; in brackets if it may be left out */
+    const char *required; /* the options that help shows in the usage line, or NULL */
+    const char *summary;
+    const char *examples[MAX_EXAMPLES]; /* what follows the command's name */
+    /* Exactly one is set: the operand is a model to load, or the call's own business. */
+    model_call *on_model;
+    operand_call *on_operand;
+    bool operand_gives_json; /* with an operand, the result is a file and has no text form */
+} command;
+
+const command *command_at(size_t index); /* NULL past the last */
+const command *command_named(const char *name);
+bool command_takes(const command *chosen, const rlstab_option *option);

@@ -1,0 +1,108 @@
+/* Arguments in, a result out. */
+#include "arguments.h"
+#include "help.h"
+#include "progress.h"
+#include "threads.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { EXIT_INTERRUPTED = 128 + SIGINT };
+
+static rlstab_context *_Atomic running;
+static volatile sig_atomic_t interrupted;
+
+static void interrupt(int number) {
+    (void)number;
+    interrupted = 1;
+    rlstab_context *context = running;
+    if (context)
+        rlstab_cancel(context);
+}
+
+/* The handler serves once, so a second Ctrl-C kills. A background job stays deaf to both. */
+static void catch_interrupt(void) {
+    struct sigaction before;
+    if (sigaction(SIGINT, NULL, &before) == 0 && before.sa_handler != SIG_IGN)
+        sigaction(SIGINT, &(struct sigaction){.sa_handler = interrupt, .sa_flags = SA_RESETHAND},
+                  NULL);
+}
+
+static rlstab_status call(rlstab_context *context, const command *chosen, const char *operand,
+                          const char *const *options, rlstab_value **result) {
+    if (chosen->on_operand)
+        return chosen->on_operand(context, operand, options, result);
+    rlstab_model *model = NULL;
+    rlstab_status status = rlstab_model_load(context, operand, &model);
+    if (status != RLSTAB_OK)
+        return status;
+    status = interrupted ? RLSTAB_CANCELLED : chosen->on_model(context, model, options, result);
+    rlstab_model_free(model);
+    return status;
+}
+
+static rlstab_status compute(rlstab_context *context, const arguments *given,
+                             rlstab_value **result) {
+    if (!given->unknown_option)
+        return call(context, given->command, given->operand, given->options, result);
+    /* The next word may be its value or the operand, so neither is read. The library refuses the
+     * name on any model, and knows the nearest one. */
+    const char *const options[] = {given->unknown_option, "", NULL};
+    return call(context, given->command, "example:scalar-q", options, result);
+}
+
+static rlstab_status print(rlstab_context *context, const arguments *given,
+                           const rlstab_value *result) {
+    bool json = given->json || (given->command->operand_gives_json && given->operand);
+    char *text = NULL;
+    rlstab_status status =
+        rlstab_render(context, result, json ? RLSTAB_AS_JSON : RLSTAB_AS_TEXT, &text);
+    if (status == RLSTAB_OK && *text)
+        printf("%s%s", text, text[strlen(text) - 1] == '\n' ? "" : "\n");
+    free(text);
+    return status;
+}
+
+static int answer(const arguments *given) {
+    rlstab_context *context = rlstab_context_new();
+    if (!context) {
+        fputs("rlstab: out of memory\n", stderr);
+        return EXIT_REFUSED;
+    }
+    running = context;
+    catch_interrupt();
+    progress_start(context);
+    rlstab_value *result = NULL;
+    rlstab_status status = compute(context, given, &result);
+    progress_erase();
+    if (status == RLSTAB_OK) {
+        status = print(context, given, result);
+        rlstab_result_free(result);
+    }
+    if (status != RLSTAB_OK)
+        fprintf(stderr, "rlstab: %s\n", interrupted ? "interrupted" : rlstab_message(context));
+    running = NULL;
+    rlstab_context_free(context);
+    if (interrupted)
+        return EXIT_INTERRUPTED;
+    return status == RLSTAB_OK ? EXIT_SUCCESS : EXIT_REFUSED;
+}
+
+int main(int count, char **words) {
+    threads_start();
+    arguments given = arguments_read(count ? words + 1 : words);
+    int status = EXIT_SUCCESS;
+    if (given.help)
+        help_print(given.command);
+    else if (given.version)
+        puts("rlstab " RLSTAB_VERSION);
+    else
+        status = answer(&given);
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        perror("rlstab: cannot write to standard output");
+        return EXIT_REFUSED;
+    }
+    return status;
+}

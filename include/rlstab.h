@@ -49,7 +49,7 @@ rlstab_context *rlstab_context_new(void); /* NULL without memory */
 void rlstab_context_free(rlstab_context *context);
 const char *rlstab_message(const rlstab_context *context); /* why the last call failed */
 void rlstab_on_progress(rlstab_context *context, rlstab_progress *report, void *data);
-/* Stops the running call soon. Safe from another thread or a signal handler. */
+/* Stops the running call soon, or else the next. Safe from another thread or a signal handler. */
 void rlstab_cancel(rlstab_context *context);
 
 /* ---- Models (docs/models.md) ---- */

@@ -39,6 +39,8 @@ void *matrix_entry(const matrix *m, size_t position); /* in any field */
 
 matrix *matrix_zeros(algebra algebra, size_t rows, size_t columns); /* dense */
 matrix *matrix_empty(algebra algebra, size_t rows, size_t columns); /* sparse, and all zero */
+/* Sparse, with room for `capacity` entries, for the caller to lay out. */
+matrix *matrix_sparse(algebra algebra, size_t rows, size_t columns, size_t capacity);
 matrix *matrix_ones(algebra algebra, size_t rows, size_t columns);
 matrix *matrix_identity(algebra algebra, size_t size);
 matrix *matrix_of_numbers(algebra algebra, const numbers *entries, size_t rows, size_t columns);
@@ -62,10 +64,10 @@ matrix *matrix_add(const matrix *a, const matrix *b);
 matrix *matrix_subtract(const matrix *a, const matrix *b);
 matrix *matrix_multiply(const matrix *a, const matrix *b);
 matrix *matrix_transpose(const matrix *m);
-matrix *matrix_scale(const matrix *factor, const matrix *m);        /* by a 1 x 1 matrix */
-matrix *matrix_scale_rows(const matrix *factors, const matrix *m);  /* diag(factors) m */
-matrix *matrix_row_sums(const matrix *m);                           /* a dense column */
-matrix *matrix_normalize_rows(const matrix *m);                     /* zero rows stay zero */
+matrix *matrix_scale(const matrix *factor, const matrix *m);       /* by a 1 x 1 matrix */
+matrix *matrix_scale_rows(const matrix *factors, const matrix *m); /* diag(factors) m */
+matrix *matrix_row_sums(const matrix *m);                          /* a dense column */
+matrix *matrix_normalize_rows(const matrix *m);                    /* zero rows stay zero */
 matrix *matrix_pick_rows(const matrix *m, const uint32_t *picked, size_t count);
 matrix *matrix_pick_columns(const matrix *m, const uint32_t *picked, size_t count);
 /* Each positive entry to the power. Rationals allow only the exponents 0 and 1. */

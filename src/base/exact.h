@@ -8,6 +8,7 @@
 #include <flint/fmpq.h>
 #include <flint/fmpq_mat.h>
 #include <flint/fmpq_poly.h>
+#include <flint/fmpq_vec.h>
 #include <flint/fmpz.h>
 #include <flint/fmpz_mat.h>
 #include <flint/fmpz_poly.h>
@@ -40,3 +41,5 @@ void rational_from_number(fmpq_t rational, number exact);
 double rational_nearest(const fmpq_t rational);
 char *rational_text(job *job, const fmpq_t rational); /* "1/550" */
 number number_from_rational(job *job, const fmpq_t rational);
+
+enum { LONGEST_NUMBER = 4000 }; /* characters, for number_parse */

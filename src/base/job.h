@@ -36,9 +36,10 @@ void *job_alloc_cleared_by(job *job, size_t count, size_t size, job_clear *clear
     __attribute__((returns_nonnull));
 void *job_copy(job *job, const void *source, size_t count, size_t size)
     __attribute__((returns_nonnull));
-/* Keeps the contents, and the block's age for job_release. `block` may be NULL. */
-void *job_resize(job *job, void *block, size_t count, size_t size) __attribute__((returns_nonnull));
-void job_free(job *job, const void *block); /* optional: for large blocks; accepts NULL */
+/* Keeps the contents, and the block's age for job_release. `contents` may be NULL. */
+void *job_resize(job *job, void *contents, size_t count, size_t size)
+    __attribute__((returns_nonnull));
+void job_free(job *job, const void *contents); /* optional: for large blocks; accepts NULL */
 char *job_format(job *job, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* For scratch in loops: job_release frees every block taken since job_mark. */

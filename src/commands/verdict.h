@@ -1,4 +1,5 @@
-/* What `check` and `region` share: the questions, the verdicts, and how one follows from another. */
+/* What `check` and `region` share: the questions, the verdicts, and how one follows from another.
+ */
 #pragma once
 
 #include "rules/rule.h"

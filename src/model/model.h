@@ -44,7 +44,9 @@ static inline size_t model_pairs(const model *m) { return m->states * m->actions
 static inline bool model_available(const model *m, size_t pair) {
     return m->first[pair] < m->first[pair + 1];
 }
-static inline bool model_done(const model *m, size_t outcome) { return m->done && m->done[outcome]; }
+static inline bool model_done(const model *m, size_t outcome) {
+    return m->done && m->done[outcome];
+}
 static inline double model_reward(const model *m, size_t outcome) {
     return m->reward.count ? m->reward.value[outcome] : 0;
 }

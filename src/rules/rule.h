@@ -8,9 +8,9 @@
  *     x += step (drive - (base + eta left right') x + gain max(choices x + choice_offset))
  *     weights = origin + basis x
  *
- * The maximum is taken within each group of rows of `choices`: a group is a next state, and its rows
- * are the available actions. A linear rule has no groups. Vectors are dense columns; matrices may
- * be sparse. */
+ * The maximum is taken within each group of rows of `choices`: a group is a next state, and its
+ * rows are the available actions. A linear rule has no groups. Vectors are dense columns; matrices
+ * may be sparse. */
 typedef struct dynamics {
     size_t size;
     matrix *drive, *base;

@@ -1,0 +1,121 @@
+#include "algebra/dense.h"
+
+#include <cblas.h>
+#include <lapacke.h>
+#include <math.h>
+
+arb_mat_struct *matrix_to_arb(const matrix *balls) {
+    arb_mat_struct *copy = new_arb_mat(balls->algebra.job, balls->rows, balls->columns);
+    for (size_t i = 0; i < balls->rows; i++)
+        for (size_t k = matrix_begin(balls, i); k < matrix_begin(balls, i + 1); k++)
+            arb_set(arb_mat_entry(copy, i, matrix_column(balls, i, k)), matrix_entry(balls, k));
+    return copy;
+}
+
+fmpq_mat_struct *matrix_to_fmpq(const matrix *rationals) {
+    const matrix *m = rationals;
+    fmpq_mat_struct *copy = new_fmpq_mat(m->algebra.job, m->rows, m->columns);
+    for (size_t i = 0; i < m->rows; i++)
+        for (size_t k = matrix_begin(m, i); k < matrix_begin(m, i + 1); k++)
+            fmpq_set(fmpq_mat_entry(copy, (slong)i, (slong)matrix_column(m, i, k)),
+                     matrix_entry(m, k));
+    return copy;
+}
+
+matrix *matrix_from_arb(algebra balls, const arb_mat_t source) {
+    matrix *m = matrix_zeros(balls, (size_t)source->r, (size_t)source->c);
+    for (size_t i = 0; i < m->rows; i++)
+        for (size_t j = 0; j < m->columns; j++)
+            arb_set(matrix_entry(m, i * m->columns + j), arb_mat_entry(source, i, j));
+    return m;
+}
+
+matrix *matrix_from_fmpq(algebra any, const fmpq_mat_t source) {
+    matrix *m = matrix_zeros(any, (size_t)source->r, (size_t)source->c);
+    for (size_t k = 0; k < matrix_stored(m); k++) {
+        const fmpq *entry =
+            fmpq_mat_entry(source, (slong)(k / m->columns), (slong)(k % m->columns));
+        if (any.field == DOUBLES)
+            matrix_doubles(m)[k] = rational_nearest(entry);
+        else if (any.field == BALLS)
+            arb_set_fmpq(matrix_entry(m, k), entry, any.precision);
+        else
+            fmpq_set(matrix_entry(m, k), entry);
+    }
+    return m;
+}
+
+/* a b, or with `solves` the x of a x = b: NULL if there is none to be had. */
+static matrix *with_balls(const matrix *a, const matrix *b, bool solves) {
+    job *job = a->algebra.job;
+    arb_mat_struct *left = matrix_to_arb(a);
+    arb_mat_struct *right = matrix_to_arb(b);
+    arb_mat_struct *answer = new_arb_mat(job, a->rows, b->columns);
+    if (!solves)
+        arb_mat_mul(answer, left, right, a->algebra.precision);
+    bool found = !solves || arb_mat_solve(answer, left, right, a->algebra.precision);
+    matrix *m = found ? matrix_from_arb(a->algebra, answer) : NULL;
+    job_free(job, left);
+    job_free(job, right);
+    job_free(job, answer);
+    return m;
+}
+
+static matrix *with_rationals(const matrix *a, const matrix *b, bool solves) {
+    job *job = a->algebra.job;
+    fmpq_mat_struct *left = matrix_to_fmpq(a);
+    fmpq_mat_struct *right = matrix_to_fmpq(b);
+    fmpq_mat_struct *answer = new_fmpq_mat(job, a->rows, b->columns);
+    if (!solves)
+        fmpq_mat_mul(answer, left, right);
+    bool found = !solves || fmpq_mat_solve(answer, left, right);
+    matrix *m = found ? matrix_from_fmpq(a->algebra, answer) : NULL;
+    job_free(job, left);
+    job_free(job, right);
+    job_free(job, answer);
+    return m;
+}
+
+matrix *dense_multiply(const matrix *a, const matrix *b) {
+    if (!a->rows || !a->columns || !b->columns)
+        return matrix_zeros(a->algebra, a->rows, b->columns);
+    if (a->algebra.field != DOUBLES)
+        return a->algebra.field == BALLS ? with_balls(a, b, false) : with_rationals(a, b, false);
+    matrix *product = matrix_zeros(a->algebra, a->rows, b->columns);
+    if (b->columns == 1)
+        matrix_apply(a, 1, b->entries, product->entries);
+    else
+        cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, (int)a->rows, (int)b->columns,
+                    (int)a->columns, 1, a->entries, (int)a->columns, b->entries, (int)b->columns, 0,
+                    product->entries, (int)b->columns);
+    return product;
+}
+
+/* LAPACK reads our rows as columns, so it factors the transpose. */
+static matrix *solve_doubles(const matrix *a, const matrix *b) {
+    int size = (int)a->rows;
+    matrix *factors = matrix_dense(a);
+    matrix *dense_b = matrix_dense(b);
+    matrix *columns = matrix_transpose(dense_b);
+    int *pivots = NEW(a->algebra.job, int, a->rows);
+    bool found =
+        !LAPACKE_dgetrf_work(LAPACK_COL_MAJOR, size, size, factors->entries, size, pivots) &&
+        !LAPACKE_dgetrs_work(LAPACK_COL_MAJOR, 'T', size, (int)b->columns, factors->entries, size,
+                             pivots, columns->entries, size);
+    for (size_t k = 0; k < matrix_stored(columns) && found; k++)
+        found = isfinite(matrix_doubles(columns)[k]);
+    matrix *x = found ? matrix_transpose(columns) : NULL;
+    matrix_free(factors);
+    matrix_free(dense_b);
+    matrix_free(columns);
+    job_free(a->algebra.job, pivots);
+    return x;
+}
+
+matrix *matrix_solve(const matrix *a, const matrix *b) {
+    if (!a->rows || !b->columns)
+        return matrix_zeros(a->algebra, a->rows, b->columns);
+    if (a->algebra.field == DOUBLES)
+        return solve_doubles(a, b);
+    return a->algebra.field == BALLS ? with_balls(a, b, true) : with_rationals(a, b, true);
+}

@@ -1,0 +1,13 @@
+/* Dense matrices as their field's own library knows them. */
+#pragma once
+
+#include "algebra/matrix.h"
+#include "base/exact.h"
+
+/* Copies, in and out. */
+arb_mat_struct *matrix_to_arb(const matrix *balls);
+fmpq_mat_struct *matrix_to_fmpq(const matrix *rationals);
+matrix *matrix_from_arb(algebra balls, const arb_mat_t source);
+matrix *matrix_from_fmpq(algebra any, const fmpq_mat_t source); /* rounded or enclosed */
+
+matrix *dense_multiply(const matrix *a, const matrix *b);

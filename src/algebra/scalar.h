@@ -1,0 +1,57 @@
+/* One entry of a matrix, in whichever field. A result may be one of the operands. */
+#pragma once
+
+#include "algebra/matrix.h"
+#include "base/exact.h"
+
+void *scalars_new(algebra algebra, size_t count); /* zeros */
+
+static inline void *scalar_at(algebra algebra, const void *scalars, size_t index) {
+    size_t size = algebra.field == DOUBLES ? sizeof(double)
+                  : algebra.field == BALLS ? sizeof(arb_struct)
+                                           : sizeof(fmpq);
+    return (char *)scalars + index * size;
+}
+
+void scalar_set_exactly(algebra algebra, void *x, number exact); /* for balls and rationals */
+
+static inline void scalar_set_number(algebra algebra, void *x, number exact) {
+    if (algebra.field == DOUBLES)
+        *(double *)x = exact.value;
+    else
+        scalar_set_exactly(algebra, x, exact);
+}
+
+static inline void scalar_set(algebra algebra, void *x, const void *a) {
+    if (algebra.field == DOUBLES)
+        *(double *)x = *(const double *)a;
+    else if (algebra.field == BALLS)
+        arb_set(x, a);
+    else
+        fmpq_set(x, a);
+}
+
+/* For a ball: exactly zero. */
+static inline bool scalar_is_zero(algebra algebra, const void *a) {
+    return algebra.field == DOUBLES ? *(const double *)a == 0
+           : algebra.field == BALLS ? arb_is_zero(a)
+                                    : fmpq_is_zero(a);
+}
+
+#define DEFINE_OPERATION(name, statement)                                                          \
+    static inline void scalar_##name(algebra algebra, void *x, const void *a, const void *b) {     \
+        if (algebra.field == DOUBLES)                                                              \
+            *(double *)x statement;                                                                \
+        else if (algebra.field == BALLS)                                                           \
+            arb_##name(x, a, b, algebra.precision);                                                \
+        else                                                                                       \
+            fmpq_##name(x, a, b);                                                                  \
+    }
+/* clang-format off */
+DEFINE_OPERATION(add, = *(const double *)a + *(const double *)b)
+DEFINE_OPERATION(sub, = *(const double *)a - *(const double *)b)
+DEFINE_OPERATION(mul, = *(const double *)a * *(const double *)b)
+DEFINE_OPERATION(div, = *(const double *)a / *(const double *)b) /* b is not zero */
+DEFINE_OPERATION(addmul, += *(const double *)a * *(const double *)b)
+/* clang-format on */
+#undef DEFINE_OPERATION

@@ -1,0 +1,174 @@
+/* Making matrices. */
+#include "algebra/scalar.h"
+
+#include <stdlib.h>
+
+void *scalars_new(algebra algebra, size_t count) {
+    job_require_memory(algebra.job, (double)count * (algebra.field == DOUBLES ? 8 : 64),
+                       "a matrix of this problem");
+    if (algebra.field == DOUBLES)
+        return NEW(algebra.job, double, count);
+    return algebra.field == BALLS ? (void *)new_arb(algebra.job, count)
+                                  : (void *)new_fmpq(algebra.job, count);
+}
+
+void scalar_set_exactly(algebra algebra, void *x, number exact) {
+    if (algebra.field == RATIONALS) {
+        rational_from_number(x, exact);
+        return;
+    }
+    fmpq_t rational;
+    fmpq_init(rational);
+    rational_from_number(rational, exact);
+    arb_set_fmpq(x, rational, algebra.precision);
+    fmpq_clear(rational);
+}
+
+void *matrix_entry(const matrix *m, size_t position) {
+    return scalar_at(m->algebra, m->entries, position);
+}
+
+matrix *matrix_zeros(algebra algebra, size_t rows, size_t columns) {
+    matrix *m = NEW(algebra.job, matrix, 1);
+    *m = (matrix){algebra, rows, columns, .entries = scalars_new(algebra, rows * columns)};
+    return m;
+}
+
+matrix *matrix_sparse(algebra algebra, size_t rows, size_t columns, size_t capacity) {
+    matrix *m = NEW(algebra.job, matrix, 1);
+    *m = (matrix){algebra, rows, columns, .entries = scalars_new(algebra, capacity)};
+    m->row_start = NEW(algebra.job, size_t, rows + 1);
+    m->column = NEW(algebra.job, uint32_t, capacity);
+    return m;
+}
+
+matrix *matrix_empty(algebra algebra, size_t rows, size_t columns) {
+    return matrix_sparse(algebra, rows, columns, 0);
+}
+
+matrix *matrix_ones(algebra algebra, size_t rows, size_t columns) {
+    matrix *m = matrix_zeros(algebra, rows, columns);
+    for (size_t k = 0; k < rows * columns; k++)
+        scalar_set_number(algebra, matrix_entry(m, k), (number){1, NULL});
+    return m;
+}
+
+matrix *matrix_picker(algebra algebra, const uint32_t *picked, size_t count, size_t columns) {
+    matrix *m = matrix_sparse(algebra, count, columns, count);
+    for (size_t i = 0; i < count; i++) {
+        m->row_start[i + 1] = i + 1;
+        m->column[i] = picked ? picked[i] : (uint32_t)i;
+        scalar_set_number(algebra, matrix_entry(m, i), (number){1, NULL});
+    }
+    return m;
+}
+
+matrix *matrix_identity(algebra algebra, size_t size) {
+    return matrix_picker(algebra, NULL, size, size);
+}
+
+matrix *matrix_of_numbers(algebra algebra, const numbers *entries, size_t rows, size_t columns) {
+    matrix *m = matrix_zeros(algebra, rows, columns);
+    for (size_t k = 0; k < rows * columns; k++)
+        scalar_set_number(algebra, matrix_entry(m, k), numbers_at(entries, k));
+    return m;
+}
+
+matrix *matrix_of_number(algebra algebra, number entry) {
+    return matrix_of_numbers(algebra, &(numbers){1, &entry.value, &entry.text}, 1, 1);
+}
+
+matrix *matrix_dense(const matrix *m) {
+    algebra algebra = m->algebra;
+    matrix *dense = matrix_zeros(algebra, m->rows, m->columns);
+    for (size_t i = 0; i < m->rows; i++)
+        for (size_t k = matrix_begin(m, i), end = matrix_begin(m, i + 1); k < end; k++)
+            scalar_set(algebra,
+                       scalar_at(algebra, dense->entries, i * m->columns + matrix_column(m, i, k)),
+                       scalar_at(algebra, m->entries, k));
+    return dense;
+}
+
+void matrix_free(const matrix *m) {
+    if (!m)
+        return;
+    job *job = m->algebra.job;
+    job_free(job, m->entries);
+    job_free(job, m->row_start);
+    job_free(job, m->column);
+    job_free(job, m);
+}
+
+struct matrix_builder {
+    matrix *result;
+    size_t row;
+    /* For a sparse result: the row's sums, and the columns that it has touched. */
+    void *sums;
+    bool *touched;
+    uint32_t *listed;
+    size_t listed_count;
+};
+
+matrix_builder *builder_new(algebra algebra, size_t rows, size_t columns, size_t capacity) {
+    matrix_builder *builder = NEW(algebra.job, matrix_builder, 1);
+    if (capacity >= rows * columns / 3 * 2 + 1) {
+        builder->result = matrix_zeros(algebra, rows, columns);
+        return builder;
+    }
+    builder->result = matrix_sparse(algebra, rows, columns, capacity);
+    builder->sums = scalars_new(algebra, columns);
+    builder->touched = NEW(algebra.job, bool, columns);
+    builder->listed = NEW(algebra.job, uint32_t, columns);
+    return builder;
+}
+
+void *builder_entry(matrix_builder *builder, size_t column) {
+    const matrix *m = builder->result;
+    if (!builder->sums)
+        return scalar_at(m->algebra, m->entries, builder->row * m->columns + column);
+    if (!builder->touched[column]) {
+        builder->touched[column] = true;
+        builder->listed[builder->listed_count++] = (uint32_t)column;
+    }
+    return scalar_at(m->algebra, builder->sums, column);
+}
+
+static int by_column(const void *a, const void *b) {
+    return (*(const uint32_t *)a > *(const uint32_t *)b) -
+           (*(const uint32_t *)a < *(const uint32_t *)b);
+}
+
+void builder_end_row(matrix_builder *builder) {
+    matrix *m = builder->result;
+    size_t row = builder->row++;
+    if (!builder->sums)
+        return;
+    size_t sorted = 1;
+    while (sorted < builder->listed_count && builder->listed[sorted - 1] < builder->listed[sorted])
+        sorted++;
+    if (sorted < builder->listed_count)
+        qsort(builder->listed, builder->listed_count, sizeof(uint32_t), by_column);
+    size_t position = m->row_start[row];
+    for (size_t i = 0; i < builder->listed_count; i++) {
+        uint32_t column = builder->listed[i];
+        void *sum = scalar_at(m->algebra, builder->sums, column);
+        builder->touched[column] = false;
+        if (scalar_is_zero(m->algebra, sum))
+            continue;
+        m->column[position] = column;
+        scalar_set(m->algebra, matrix_entry(m, position++), sum);
+        scalar_set_number(m->algebra, sum, (number){0, NULL});
+    }
+    m->row_start[row + 1] = position;
+    builder->listed_count = 0;
+}
+
+matrix *builder_finish(matrix_builder *builder) {
+    matrix *m = builder->result;
+    job *job = m->algebra.job;
+    job_free(job, builder->sums);
+    job_free(job, builder->touched);
+    job_free(job, builder->listed);
+    job_free(job, builder);
+    return m;
+}

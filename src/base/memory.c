@@ -1,0 +1,137 @@
+#include "base/job_state.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+enum { ALIGNMENT = 64 };
+
+/* Stands just before the bytes that the caller sees. A job's blocks form a list by age. */
+typedef struct block {
+    struct block *older, *newer;
+    job_mark_t age;
+    size_t count, size;
+    job_clear *clear;
+    void *allocation;
+} block;
+
+static block *block_of(const void *contents) { return (block *)contents - 1; }
+
+/* calloc, unlike aligned_alloc, leaves untouched pages unmapped. */
+static block *take_block(job *job, size_t count, size_t size) {
+    size_t bytes = 0;
+    bool overflows = __builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX / 2;
+    char *allocation = overflows ? NULL : calloc(1, bytes + sizeof(block) + ALIGNMENT - 1);
+    if (!allocation)
+        job_fail(job, RLSTAB_NO_MEMORY, "out of memory: could not take another %.3g MB",
+                 (double)count * (double)size / 1e6);
+    char *contents = allocation + sizeof(block);
+    block *taken = block_of(contents + (-(uintptr_t)contents) % ALIGNMENT);
+    *taken = (block){.count = count, .size = size, .allocation = allocation};
+    return taken;
+}
+
+static void link_block(job *job, block *linked) {
+    if (linked->older)
+        linked->older->newer = linked;
+    *(linked->newer ? &linked->newer->older : &job->newest) = linked;
+}
+
+static void destroy_block(block *gone) {
+    if (gone->clear)
+        gone->clear(gone + 1, gone->count);
+    free(gone->allocation);
+}
+
+void *job_alloc_cleared_by(job *job, size_t count, size_t size, job_clear *clear) {
+    block *taken = take_block(job, count, size);
+    taken->clear = clear;
+    taken->age = ++job->blocks_taken;
+    taken->older = job->newest;
+    link_block(job, taken);
+    return taken + 1;
+}
+
+void *job_alloc(job *job, size_t count, size_t size) {
+    return job_alloc_cleared_by(job, count, size, NULL);
+}
+
+void *job_copy(job *job, const void *source, size_t count, size_t size) {
+    void *copy = job_alloc(job, count, size);
+    return count ? memcpy(copy, source, count * size) : copy;
+}
+
+void *job_resize(job *job, void *contents, size_t count, size_t size) {
+    if (!contents)
+        return job_alloc(job, count, size);
+    block *old = block_of(contents);
+    block *moved = take_block(job, count, size);
+    size_t old_bytes = old->count * old->size;
+    memcpy(moved + 1, contents, old_bytes < count * size ? old_bytes : count * size);
+    *moved = (block){old->older, old->newer, old->age, count, size, old->clear, moved->allocation};
+    link_block(job, moved);
+    free(old->allocation);
+    return moved + 1;
+}
+
+void job_free(job *job, const void *contents) {
+    if (!contents)
+        return;
+    block *gone = block_of(contents);
+    if (gone->older)
+        gone->older->newer = gone->newer;
+    *(gone->newer ? &gone->newer->older : &job->newest) = gone->older;
+    destroy_block(gone);
+}
+
+char *job_format(job *job, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    va_end(arguments);
+    char *text = NEW(job, char, size);
+    va_start(arguments, format);
+    vsnprintf(text, size, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+job_mark_t job_mark(const job *job) { return job->blocks_taken; }
+
+void job_release(job *job, job_mark_t mark) { storage_free(job_detach(job, mark)); }
+
+storage *job_detach(job *job, job_mark_t mark) {
+    block *newest = job->newest;
+    block *oldest = NULL;
+    for (; job->newest && job->newest->age > mark; job->newest = oldest->older)
+        oldest = job->newest;
+    if (!oldest)
+        return NULL;
+    if (job->newest)
+        job->newest->newer = NULL;
+    oldest->older = NULL;
+    return (storage *)newest;
+}
+
+void storage_free(storage *storage) {
+    for (block *gone = (block *)storage, *older = NULL; gone; gone = older) {
+        older = gone->older;
+        destroy_block(gone);
+    }
+}
+
+void job_require_memory(job *job, double bytes, const char *what) {
+    if (bytes < 1e8)
+        return;
+    double available = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_AS, &limit) == 0)
+        available = fmin(available, (double)limit.rlim_cur);
+    if (bytes > available)
+        job_fail(job, RLSTAB_TOO_LARGE, "%s needs about %.3g GB of memory, and there are %.3g GB",
+                 what, bytes / 1e9, available / 1e9);
+}

@@ -1,0 +1,100 @@
+#include "io/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct output {
+    FILE *stream;
+    const char *path;
+    char *destination; /* `path` with its links followed */
+    char *temporary;   /* NULL when writing straight to a device or a pipe */
+};
+
+_Noreturn static void fail_on(job *job, const char *path, const char *action) {
+    job_fail(job, RLSTAB_FILE_ERROR, "%s: cannot %s: %s", path, action, strerror(errno));
+}
+
+static void close_input(void *block, size_t count) {
+    (void)count;
+    FILE *stream = *(FILE **)block;
+    if (stream && stream != stdin)
+        fclose(stream);
+}
+
+bytes file_read(job *job, const char *path, size_t limit) {
+    FILE **stream = job_alloc_cleared_by(job, 1, sizeof(FILE *), close_input);
+    *stream = strcmp(path, "-") == 0 ? stdin : fopen(path, "rbe");
+    struct stat status;
+    if (!*stream || fstat(fileno(*stream), &status))
+        fail_on(job, path, "read");
+    bytes file = {0};
+    /* One byte more than the file holds shows that it has ended. */
+    for (size_t room = S_ISREG(status.st_mode) ? (size_t)status.st_size + 1 : 65536; !feof(*stream);
+         room = 2 * room <= limit || room > limit ? 2 * room : limit + 1) {
+        if (room > limit + 1)
+            job_fail(job, RLSTAB_TOO_LARGE, "%s: larger than the limit of %zu MB", path,
+                     limit / 1000000);
+        file.data = job_resize(job, file.data, room + 1, 1);
+        file.size += fread(file.data + file.size, 1, room - file.size, *stream);
+        if (ferror(*stream))
+            fail_on(job, path, "read");
+    }
+    job_free(job, stream);
+    return file.data ? file : (bytes){NEW(job, char, 1), 0};
+}
+
+static void discard_output(void *block, size_t count) {
+    (void)count;
+    output *file = block;
+    if (file->stream)
+        fclose(file->stream);
+    if (file->stream && file->temporary)
+        unlink(file->temporary);
+    free(file->destination);
+    free(file->temporary);
+}
+
+static void open_temporary(job *job, output *file, const struct stat *replaced) {
+    file->destination = replaced ? realpath(file->path, NULL) : strdup(file->path);
+    if (!file->destination || (replaced && access(file->path, W_OK)))
+        fail_on(job, file->path, "write");
+    for (unsigned attempt = 0; !file->stream; attempt++) {
+        free(file->temporary);
+        file->temporary =
+            strdup(job_format(job, "%s.%d-%u.part", file->destination, (int)getpid(), attempt));
+        file->stream = file->temporary ? fopen(file->temporary, "wbxe") : NULL;
+        if (!file->stream && errno != EEXIST)
+            fail_on(job, file->path, "write");
+    }
+    if (replaced)
+        fchmod(fileno(file->stream), replaced->st_mode & ACCESSPERMS);
+}
+
+output *output_open(job *job, const char *path) {
+    if (!*path)
+        job_fail(job, RLSTAB_FILE_ERROR, "the name of the file to write is empty");
+    output *file = job_alloc_cleared_by(job, 1, sizeof *file, discard_output);
+    file->path = path;
+    struct stat status;
+    bool exists = stat(path, &status) == 0;
+    if (!exists || S_ISREG(status.st_mode))
+        open_temporary(job, file, exists ? &status : NULL);
+    else if (!(file->stream = fopen(path, "wbe")))
+        fail_on(job, path, "write");
+    return file;
+}
+
+FILE *output_stream(const output *file) { return file->stream; }
+
+void output_commit(job *job, output *file) {
+    if (fflush(file->stream) || ferror(file->stream) ||
+        (file->temporary &&
+         (fsync(fileno(file->stream)) || rename(file->temporary, file->destination))))
+        fail_on(job, file->path, "write");
+    fclose(file->stream);
+    file->stream = NULL;
+}

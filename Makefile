@@ -1,0 +1,55 @@
+# Short names for the CMake build. docs/development.md describes each target.
+PYTHON ?= python3
+export CMAKE_GENERATOR ?= Ninja
+C_FILES = $(shell find include src cli tests -name '*.[ch]')
+CORES = $(shell getconf _NPROCESSORS_ONLN)
+
+.PHONY: all demo test lint sanitize bench clean test-build
+.NOTPARALLEL:
+
+all:
+	@scripts/install-packages
+	@cmake -B build --log-level=WARNING
+	@cmake --build build --target cli rlstab
+
+demo: all
+	@scripts/demo build/rlstab
+
+test-build:
+	@scripts/install-packages test
+	@cmake -B build --log-level=WARNING -DRLSTAB_TESTS=ON
+	@cmake --build build
+
+test: test-build .venv/installed
+	OPENBLAS_NUM_THREADS=1 ctest --test-dir build --output-on-failure --no-tests=error -j $(CORES)
+	.venv/bin/pytest -q
+
+lint: .venv/installed
+	@scripts/install-packages test lint
+	@cmake -B build --log-level=WARNING -DRLSTAB_TESTS=ON
+	@echo clang-format; clang-format --dry-run --Werror $(C_FILES)
+	.venv/bin/ruff check
+	.venv/bin/ruff format --check
+	.venv/bin/mypy
+	@echo clang-tidy; ls -S $(filter %.c,$(C_FILES)) | xargs -n 1 -P $(CORES) clang-tidy -p build --quiet
+
+sanitize:
+	@scripts/install-packages test
+	@cmake -B build-san --log-level=WARNING -DRLSTAB_TESTS=ON -DRLSTAB_SANITIZE=ON \
+	    -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS=-O1
+	@cmake --build build-san
+	OPENBLAS_NUM_THREADS=1 ctest --test-dir build-san --output-on-failure --no-tests=error -j $(CORES)
+
+bench: all .venv-bench/installed
+	.venv-bench/bin/python bench/run.py $(if $(SEED),--seed $(SEED)) $(JOBS)
+
+.venv/installed: tests/requirements.txt
+.venv-bench/installed: bench/requirements.txt
+.venv/installed .venv-bench/installed:
+	@scripts/install-packages python
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet --disable-pip-version-check -r $^
+	@touch $@
+
+clean:
+	rm -rf build build-san .pytest_cache .mypy_cache .ruff_cache

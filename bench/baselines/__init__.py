@@ -1,0 +1,1 @@
+"""What an expert would write without rlstab. Never to be made slower."""

@@ -1,0 +1,31 @@
+"""seconds for the region over eta, from arrays. rlstab's include building its model."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+import product
+import workloads
+from arrays import Array
+from baselines.region import by_zeros
+from timing import Comparison, seconds
+
+OPTIONS = {"algorithm": "differential-td", "over": "eta"}
+
+
+def floating(name: str, p: Array, d: Array, target: float | None = None) -> Comparison:
+    states, following = np.nonzero(p)
+    rows = np.column_stack([states, 0 * states, following, p[states, following]])
+    arrays = {"states": np.array(len(d)), "sampling": d, "transitions": rows}
+
+    def stable_ends() -> list[float]:
+        stable = product.call_library("region", arrays, OPTIONS)["stable"]
+        return [part[end] for part in stable for end in ("lower", "upper") if part[end]]
+
+    np.testing.assert_allclose(stable_ends(), by_zeros(p, d), rtol=1e-6, err_msg=name)
+    return Comparison(name, seconds(lambda: by_zeros(p, d), 3), seconds(stable_ends, 3), target)
+
+
+def compare(seed: int) -> Iterator[Comparison]:
+    yield floating("windowed-200, by_zeros", *workloads.windowed_chain(200, seed))
+    yield floating("windowed-1000, by_zeros", *workloads.windowed_chain(1000, seed), target=4)

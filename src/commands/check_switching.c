@@ -1,0 +1,175 @@
+/* The verdict on the mean dynamics of a rule with a maximum. docs/q-learning.md has the theory. */
+#include "commands/greedy.h"
+#include "commands/verdict.h"
+#include "switching/fixed_point.h"
+#include "switching/growth.h"
+
+#include <float.h>
+#include <math.h>
+
+static const double *finite_entries(job *job, const matrix *m) {
+    if (!isfinite(largest_magnitude(m->entries, matrix_stored(m))))
+        job_fail(job, RLSTAB_BAD_INPUT,
+                 "the mean update overflows double precision: rescale the features or rewards");
+    return m->entries;
+}
+
+static family family_of(job *job, const dynamics *mean) {
+    finite_entries(job, mean->base);
+    finite_entries(job, mean->gain);
+    finite_entries(job, mean->choices);
+    return (family){mean->size, mean->groups, mean->first_choice,
+                    mean->base, mean->gain,   mean->choices};
+}
+
+/* Whether the table has one action a state, and no discount, regularisation or end of an episode
+ * takes anything out of it. The rows of its generator then sum to zero exactly. */
+static bool conserves_constants(job *job, const problem *p) {
+    const model *m = p->model;
+    if (!p->features.tabular || p->settings.regularization.value != 0 ||
+        number_compare(p->settings.discount, (number){1, NULL}) != 0)
+        return false;
+    bool *sampled = NEW(job, bool, m->states);
+    for (size_t k = 0; k < p->chain->pair_count; k++) {
+        size_t pair = p->chain->pairs[k], state = pair / m->actions;
+        size_t outcomes = m->first[(state + 1) * m->actions] - m->first[state * m->actions];
+        sampled[state] = outcomes == m->first[pair + 1] - m->first[pair];
+    }
+    for (size_t k = 0; k < p->chain->pair_count; k++)
+        for (size_t o = m->first[p->chain->pairs[k]]; o < m->first[p->chain->pairs[k] + 1]; o++)
+            if (model_done(m, o) || !sampled[m->next[o]])
+                return false;
+    return true;
+}
+
+static verdict judge(job *job, const problem *p, const growth_bounds *growth) {
+    if (growth->upper < 0)
+        return STABLE;
+    if (growth->switches)
+        return UNDECIDED;
+    if (growth->lower > 0)
+        return UNSTABLE;
+    return growth->nonnegative && conserves_constants(job, p) ? MARGINAL : UNDECIDED;
+}
+
+/* step rate, rounded to that side, also past the rounding of the step itself. */
+static double times_step(double step, double rate, int side) {
+    return step * rate + side * 4 * DBL_EPSILON * fabs(step * rate);
+}
+
+static double jsr_bound(double step, double rate, int side) {
+    double change = times_step(step, rate, side), jsr = 1 + change;
+    if (side * (jsr - 1) < side * change || jsr < 0.5 || jsr > 2)
+        jsr = nextafter(jsr, (double)side * INFINITY);
+    return fmax(jsr, 0);
+}
+
+static void put_interval(value *result, const char *key, double lower, double upper) {
+    value *interval = put_object(result, key);
+    put_number(interval, "lower", lower);
+    put_number(interval, "upper", upper);
+}
+
+static void put_figures(value *result, const growth_bounds *growth, double step, bool moves) {
+    if (step == 0) {
+        put_interval(result, "growth_bounds", growth->lower, growth->upper);
+        if (growth->upper < 0 && moves)
+            put_number(result, "time_constant", -1 / growth->upper);
+        return;
+    }
+    put_interval(result, "jsr", jsr_bound(step, growth->lower, -1),
+                 moves ? jsr_bound(step, growth->upper, 1) : 0);
+    if (growth->upper >= 0 || !moves)
+        return;
+    double least_gap = -times_step(step, growth->upper, 1);
+    put_interval(result, "one_minus_jsr", least_gap, fmin(1, -times_step(step, growth->lower, -1)));
+    put_number(result, "time_constant", -1 / log1p(-least_gap));
+}
+
+static const char *stable_reason(const growth_bounds *growth, double step) {
+    if (!growth->switches)
+        return step > 0 ? "The greedy choice never changes the averaged update's matrix, and its "
+                          "spectral radius is below 1."
+                        : "The greedy choice never changes the mean ODE's matrix, and all its "
+                          "eigenvalues have negative real parts.";
+    return step > 0
+               ? "The joint spectral radius of the policies' modes is below 1, so the averaged "
+                 "update converges however the greedy policy switches."
+               : "One norm shrinks under the mean ODE of every policy, so the ODE converges "
+                 "however the greedy policy switches.";
+}
+
+static const char *other_reason(verdict v, const growth_bounds *growth, double step) {
+    if (v == MARGINAL)
+        return "With one action a state, discount 1 and no end to an episode, adding a constant to "
+               "all values changes no update. The values may drift without bound.";
+    if (v == UNSTABLE)
+        return step > 0 ? "The greedy choice never changes the averaged update's matrix, and its "
+                          "spectral radius is above 1."
+                        : "The greedy choice never changes the mean ODE's matrix, and it has an "
+                          "eigenvalue with a positive real part.";
+    if (!growth->switches)
+        return "The greedy choice never changes the mean update's matrix, and rounding cannot tell "
+               "its leading eigenvalue from the boundary of stability.";
+    if (growth->lower > 0)
+        return "The mean update would grow if one policy stayed greedy. That does not show "
+               "divergence, because the greedy policy changes with the weights.";
+    if (growth->nonnegative)
+        return "Under some policy the error in the values could not be shown to shrink, as at "
+               "discount 1 when a policy never ends the episode. Learning may converge all the "
+               "same, if that policy does not stay greedy.";
+    return "No policy was found under which the mean update grows, and no norm under which it "
+           "shrinks for all of them.";
+}
+
+static void explain(value *result, verdict v, const growth_bounds *growth, double step,
+                    bool moves) {
+    if (!moves) {
+        put_text(result, "reason", "The sampled features are all zero, so no weight ever moves.");
+    } else if (v == STABLE) {
+        put_text(result, "reason", "%s", stable_reason(growth, step));
+    } else {
+        put_text(result, "reason", "%s", other_reason(v, growth, step));
+        bool shrinks_slowly = growth->perron.block && growth->perron.upper < 0;
+        put_text(
+            result, "advice", "%s",
+            shrinks_slowly ? "A small enough step size makes the averaged update stable."
+            : step > 0 && !growth->nonnegative
+                ? "Try a smaller step size. If the mean ODE (check without a step size) is not "
+                  "stable either, lower the discount or add regularisation, which also moves "
+                  "the fixed point."
+                : "A low enough discount or enough regularisation makes the mean ODE stable, "
+                  "though either moves the fixed point.");
+    }
+}
+
+static void put_fixed_point(job *job, const problem *p, const dynamics *mean, const family *f,
+                            value *result) {
+    const double *x = family_fixed_point(job, f, finite_entries(job, matrix_dense(mean->drive)),
+                                         finite_entries(job, matrix_dense(mean->choice_offset)));
+    if (!x) {
+        add_note(result, "The mean dynamics have one limit, but it could not be computed %s.",
+                 job_time_left(job) == 0 ? "within the time limit" : "in double precision");
+        return;
+    }
+    double *weights =
+        put_array(result, "fixed_point", matrix_dense(mean->origin)->entries, p->features.count);
+    matrix_apply(mean->basis, 1, x, weights);
+    put_greedy(job, p, weights, result);
+}
+
+verdict check_switching(job *job, const problem *p, const dynamics *mean, value *result) {
+    const schedule *steps = &p->settings.step_size;
+    double step = schedule_is_constant(steps) ? steps->scale.value : 0;
+    family f = family_of(job, mean);
+    growth_bounds growth = growth_bounds_of(job, &f, step, mean->basis);
+    job_poll(job);
+    if (job_time_left(job) == 0)
+        add_note(result, "The time limit ended the search, so the bounds may be wider than usual.");
+    verdict v = judge(job, p, &growth);
+    put_figures(result, &growth, step, f.size > 0);
+    explain(result, v, &growth, step, f.size > 0);
+    if (v == STABLE)
+        put_fixed_point(job, p, mean, &f, result);
+    return v;
+}

@@ -1,0 +1,48 @@
+#include "commands/greedy.h"
+
+/* Of all pairs; zero at those that are not available. */
+static const double *action_values(job *job, const problem *p, const double *weights) {
+    if (p->features.tabular)
+        return weights;
+    const model *m = p->model;
+    double *values = NEW(job, double, model_pairs(m));
+    for (size_t pair = 0; pair < model_pairs(m); pair++) {
+        feature_row row = feature_row_at(&p->features, pair);
+        for (size_t k = 0; model_available(m, pair) && k < p->features.width; k++)
+            values[pair] += row.source->value[row.index + k] * weights[row.offset + k];
+    }
+    return values;
+}
+
+/* SIZE_MAX for a state without actions. */
+static size_t greedy_pair(const model *m, const double *values, size_t state) {
+    size_t best = SIZE_MAX;
+    for (size_t pair = state * m->actions; pair < (state + 1) * m->actions; pair++)
+        if (model_available(m, pair) && (best == SIZE_MAX || values[pair] > values[best]))
+            best = pair;
+    return best;
+}
+
+void put_greedy(job *job, const problem *p, const double *weights, value *result) {
+    const model *m = p->model;
+    const double *values = action_values(job, p, weights);
+    bool *visited = NEW(job, bool, m->states), learnt = true;
+    for (size_t k = 0; k < p->chain->state_count; k++)
+        visited[p->chain->states[k]] = true;
+    value *actions = put_list(result, "greedy_policy");
+    double total = 0, mass = 0;
+    for (size_t state = 0; state < m->states; state++) {
+        size_t pair = greedy_pair(m, values, state);
+        if (pair == SIZE_MAX) {
+            put_null(actions, NULL);
+            continue;
+        }
+        put_action(actions, NULL, m, pair % m->actions);
+        double start = model_start(m, state).value;
+        learnt &= start == 0 || visited[state];
+        total += start * values[pair];
+        mass += start;
+    }
+    if (learnt)
+        put_number(result, "start_value", total / mass);
+}

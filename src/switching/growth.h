@@ -1,0 +1,21 @@
+/* Bounds on how fast a family can grow under arbitrary switching, by whichever method fits it. */
+#pragma once
+
+#include "switching/perron.h"
+#include "switching/quadratic.h"
+#include "switching/worst_mode.h"
+
+typedef struct growth_bounds {
+    /* On the ODE's growth rate or, at a positive step, on (JSR - 1) / step. */
+    double lower, upper;
+    bool switches;    /* false if all policies have the same mode */
+    bool nonnegative; /* the modes, or the ODEs' flows, are known to be so */
+    /* What the bounds rest on; each is zeros unless its method was used. */
+    perron_bounds perron;   /* of the generators */
+    perron_bounds majorant; /* of nonnegative modes that dominate these, at too long a step */
+    mode_growth worst;
+    quadratic_bound quadratic;
+} growth_bounds;
+
+/* `step` is 0 for the ODE, and `embedding` is as for quadratic_bound_of. */
+growth_bounds growth_bounds_of(job *job, const family *f, double step, const matrix *embedding);

@@ -1,0 +1,17 @@
+/* An upper bound on a family's growth from a quadratic norm and one multiplier a group, without
+ * listing the modes. Dense. docs/q-learning.md derives it. */
+#pragma once
+
+#include "switching/family.h"
+
+typedef struct quadratic_bound {
+    double upper;        /* on the growth rate, as in worst_mode.h; allows for rounding */
+    matrix *transform;   /* the norm of x is the length of transform x */
+    double *multipliers; /* for each group; 0 where its choice changes nothing */
+} quadratic_bound;
+
+/* The search starts from the length of `embedding` x, for a matrix of full column rank or NULL for
+ * the identity, and does best if the base is symmetric in that norm. `lower` is a known lower bound
+ * on the rate. */
+quadratic_bound quadratic_bound_of(job *job, const family *f, double step, const matrix *embedding,
+                                   double lower);

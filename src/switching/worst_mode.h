@@ -1,0 +1,15 @@
+/* Lower bounds on a family's growth from single modes. Dense. */
+#pragma once
+
+#include "switching/family.h"
+
+/* A growth rate is the real part of an ODE's eigenvalue or, at a positive step, (radius - 1) /
+ * step, which keeps the digits that a radius near 1 would lose. */
+typedef struct mode_growth {
+    uint32_t *policy;
+    double lower, upper; /* on this one mode's rate, allowing for rounding */
+} mode_growth;
+
+mode_growth mode_growth_of(job *job, const family *f, double step, uint32_t *policy);
+/* The fastest growing mode that policy iteration finds from several starts. */
+mode_growth worst_mode(job *job, const family *f, double step);

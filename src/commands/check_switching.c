@@ -116,7 +116,8 @@ static const char *other_reason(verdict v, const growth_bounds *growth, double s
                "divergence, because the greedy policy changes with the weights.";
     if (growth->nonnegative)
         return "Under some policy the error in the values could not be shown to shrink, as at "
-               "discount 1 when a policy never ends the episode. Learning may converge all the "
+               "discount 1 when a policy never or almost never ends the episode. Learning may "
+               "converge all the "
                "same, if that policy does not stay greedy.";
     return "No policy was found under which the mean update grows, and no norm under which it "
            "shrinks for all of them.";

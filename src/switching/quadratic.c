@@ -46,24 +46,11 @@ typedef struct search {
     quadratic_bound best;
 } search;
 
-static matrix *product(const matrix *a, CBLAS_TRANSPOSE a_form, const matrix *b,
-                       CBLAS_TRANSPOSE b_form) {
-    bool a_plain = a_form == CblasNoTrans;
-    matrix *c = matrix_zeros(a->algebra, a_plain ? a->rows : a->columns,
-                             b_form == CblasNoTrans ? b->columns : b->rows);
-    cblas_dgemm(CblasRowMajor, a_form, b_form, (int)c->rows, (int)c->columns,
-                (int)(a_plain ? a->columns : a->rows), 1, a->entries, (int)a->columns, b->entries,
-                (int)b->columns, 0, c->entries, (int)c->columns);
-    return c;
-}
-static matrix *times(const matrix *a, const matrix *b) {
-    return product(a, CblasNoTrans, b, CblasNoTrans);
-}
 static matrix *transposed_times(const matrix *a, const matrix *b) {
-    return product(a, CblasTrans, b, CblasNoTrans);
+    return matrix_multiply(matrix_transpose(a), b);
 }
 static matrix *times_transposed(const matrix *a, const matrix *b) {
-    return product(a, CblasNoTrans, b, CblasTrans);
+    return matrix_multiply(a, matrix_transpose(b));
 }
 static double *row_of(const matrix *m, size_t row) { return matrix_doubles(m) + row * m->columns; }
 static bool is_finite(const matrix *m) {
@@ -94,8 +81,9 @@ static centred centre_family(const family *f) {
 static centred transform_family(const search *s, const matrix *transform, const matrix *inverse,
                                 const double *multipliers) {
     const family *f = s->family;
-    centred c = {times(times(transform, s->given.centre), inverse),
-                 times_transposed(s->given.gains, transform), times(s->given.spreads, inverse)};
+    centred c = {matrix_multiply(matrix_multiply(transform, s->given.centre), inverse),
+                 times_transposed(s->given.gains, transform),
+                 matrix_multiply(s->given.spreads, inverse)};
     for (size_t g = 0; multipliers && g < f->groups; g++) {
         double root = sqrt(multipliers[g]);
         size_t count = (f->first_choice[g + 1] - f->first_choice[g]) * f->size;
@@ -144,9 +132,10 @@ static void offer(search *s, double top, const centred *c, const matrix *transfo
         return;
     const family *f = s->family;
     const matrix *left = absolute_entries(transform), *right = absolute_entries(inverse);
-    double size = generator_size(c), condition = frobenius_norm(times(left, right));
+    double size = generator_size(c), condition = frobenius_norm(matrix_multiply(left, right));
     double eigenvalue_scale = size * condition + (s->as_ode ? 0 : 2 / s->step);
-    double upper = top + 2 * frobenius_norm(times(times(left, s->rounding), right)) +
+    double upper = top +
+                   2 * frobenius_norm(matrix_multiply(matrix_multiply(left, s->rounding), right)) +
                    (double)(8 * f->size + f->choices->rows) * DBL_EPSILON * size +
                    (double)(8 * f->size) * DBL_EPSILON * eigenvalue_scale;
     if (s->as_ode) /* |I + step G|^2 <= 1 + 2 step top + step^2 |G|^2 */
@@ -180,14 +169,14 @@ static double soften(const search *s, const double *values, const matrix *vector
 static void find_gradient(const search *s, const centred *c, const matrix *upper,
                           const matrix *lower, const matrix *inverse, double *gradient) {
     const family *f = s->family;
-    const matrix *spreads = times(c->spreads, transposed_times(upper, upper));
-    const matrix *gains = times(c->gains, transposed_times(lower, lower));
+    const matrix *spreads = matrix_multiply(c->spreads, transposed_times(upper, upper));
+    const matrix *gains = matrix_multiply(c->gains, transposed_times(lower, lower));
     const matrix *cross = transposed_times(lower, upper);
     /* Half the gradient in E, where the transform becomes (I + E) times itself. */
     const matrix *half = matrix_add(
         matrix_subtract(transposed_times(gains, c->gains), transposed_times(c->spreads, spreads)),
         matrix_subtract(times_transposed(cross, c->centre), transposed_times(c->centre, cross)));
-    const matrix *in_factor = times_transposed(half, times(s->start, inverse));
+    const matrix *in_factor = times_transposed(half, matrix_multiply(s->start, inverse));
     size_t entries = f->size * f->size;
     for (size_t k = 0; k < entries; k++)
         gradient[k] = 2 * matrix_doubles(in_factor)[k];
@@ -203,7 +192,7 @@ static double smoothed_bound_in(search *s, const double *point, double *gradient
     size_t entries = f->size * f->size;
     matrix *factor = matrix_zeros(family_algebra(f), f->size, f->size);
     memcpy(factor->entries, point, entries * sizeof *point);
-    const matrix *transform = times(factor, s->start), *inverse = inverse_of(transform);
+    const matrix *transform = matrix_multiply(factor, s->start), *inverse = inverse_of(transform);
     double *multipliers = NEW(s->job, double, f->groups);
     for (size_t g = 0; g < f->groups; g++) {
         multipliers[g] = s->first_multipliers[g] * exp(point[entries + g] / s->stiffness[g]);
@@ -249,13 +238,14 @@ static matrix *root_of(const matrix *m) {
  * that the directions which decay slowly count most. */
 static void choose_start(search *s, const matrix *embedding) {
     const family *f = s->family;
-    s->start = root_of(embedding ? matrix_multiply(matrix_transpose(embedding), embedding)
+    s->start = root_of(embedding ? transposed_times(embedding, embedding)
                                  : matrix_identity(family_algebra(f), f->size));
     const matrix *inverse = inverse_of(s->start);
     centred c = transform_family(s, s->start, inverse, NULL);
-    const matrix *whiten =
-        inverse_of(root_of(times(times(s->start, matrix_dense(f->base)), inverse)));
-    const matrix *gains = times(c.gains, whiten), *spreads = times(c.spreads, whiten);
+    const matrix *whiten = inverse_of(
+        root_of(matrix_multiply(matrix_multiply(s->start, matrix_dense(f->base)), inverse)));
+    const matrix *gains = matrix_multiply(c.gains, whiten),
+                 *spreads = matrix_multiply(c.spreads, whiten);
     double total = 0;
     for (size_t g = 0; g < f->groups; g++) {
         size_t first = f->first_choice[g], count = f->first_choice[g + 1] - first;

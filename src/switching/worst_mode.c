@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MAX_STARTS = 24, MAX_ROUNDS = 20, SETBACKS = 2 };
+enum { MAX_STARTS = 64, MAX_ROUNDS = 20, SETBACKS = 2 };
 static const double OPERATIONS = 2e9; /* about as many as the search may take */
 
 static double rate_of(double complex value, double step) {

@@ -1,5 +1,7 @@
 #include "algebra/dense.h"
 
+#include "algebra/scalar.h"
+
 #include <cblas.h>
 #include <lapacke.h>
 #include <math.h>
@@ -32,16 +34,10 @@ matrix *matrix_from_arb(algebra balls, const arb_mat_t source) {
 
 matrix *matrix_from_fmpq(algebra any, const fmpq_mat_t source) {
     matrix *m = matrix_zeros(any, (size_t)source->r, (size_t)source->c);
-    for (size_t k = 0; k < matrix_stored(m); k++) {
-        const fmpq *entry =
-            fmpq_mat_entry(source, (slong)(k / m->columns), (slong)(k % m->columns));
-        if (any.field == DOUBLES)
-            matrix_doubles(m)[k] = rational_nearest(entry);
-        else if (any.field == BALLS)
-            arb_set_fmpq(matrix_entry(m, k), entry, any.precision);
-        else
-            fmpq_set(matrix_entry(m, k), entry);
-    }
+    for (size_t k = 0; k < matrix_stored(m); k++)
+        scalar_set_rational(
+            any, matrix_entry(m, k),
+            fmpq_mat_entry(source, (slong)(k / m->columns), (slong)(k % m->columns)));
     return m;
 }
 

@@ -45,10 +45,13 @@ matrix *matrix_ones(algebra algebra, size_t rows, size_t columns);
 matrix *matrix_identity(algebra algebra, size_t size);
 matrix *matrix_of_numbers(algebra algebra, const numbers *entries, size_t rows, size_t columns);
 matrix *matrix_of_number(algebra algebra, number entry); /* 1 x 1 */
-/* Row i is the unit vector picked[i]: a product with it picks rows. */
+/* Row i is the unit vector picked[i]: a product with it picks rows. NULL stands for 0, 1, ... */
 matrix *matrix_picker(algebra algebra, const uint32_t *picked, size_t count, size_t columns);
-matrix *matrix_dense(const matrix *m); /* a dense copy; refuses one that cannot fit in memory */
-void matrix_free(const matrix *m);     /* optional */
+matrix *matrix_dense(const matrix *m);    /* a dense copy; refuses one that cannot fit in memory */
+matrix *matrix_compress(const matrix *m); /* a sparse copy, without the exact zeros */
+/* [a b; c d] */
+matrix *matrix_blocks(const matrix *a, const matrix *b, const matrix *c, const matrix *d);
+void matrix_free(const matrix *m); /* optional */
 
 /* Row by row, from entries in any order, where repeated ones add up. `capacity` bounds the number
  * of entries in the result, which is dense if that is smaller. */

@@ -13,6 +13,7 @@ static inline void *scalar_at(algebra algebra, const void *scalars, size_t index
     return (char *)scalars + index * size;
 }
 
+void scalar_set_rational(algebra algebra, void *x, const fmpq_t exact); /* rounded or enclosed */
 void scalar_set_exactly(algebra algebra, void *x, number exact); /* for balls and rationals */
 
 static inline void scalar_set_number(algebra algebra, void *x, number exact) {

@@ -12,15 +12,20 @@ void *scalars_new(algebra algebra, size_t count) {
                                   : (void *)new_fmpq(algebra.job, count);
 }
 
+void scalar_set_rational(algebra algebra, void *x, const fmpq_t exact) {
+    if (algebra.field == DOUBLES)
+        *(double *)x = rational_nearest(exact);
+    else if (algebra.field == BALLS)
+        arb_set_fmpq(x, exact, algebra.precision);
+    else
+        fmpq_set(x, exact);
+}
+
 void scalar_set_exactly(algebra algebra, void *x, number exact) {
-    if (algebra.field == RATIONALS) {
-        rational_from_number(x, exact);
-        return;
-    }
     fmpq_t rational;
     fmpq_init(rational);
     rational_from_number(rational, exact);
-    arb_set_fmpq(x, rational, algebra.precision);
+    scalar_set_rational(algebra, x, rational);
     fmpq_clear(rational);
 }
 
@@ -87,6 +92,43 @@ matrix *matrix_dense(const matrix *m) {
                        scalar_at(algebra, dense->entries, i * m->columns + matrix_column(m, i, k)),
                        scalar_at(algebra, m->entries, k));
     return dense;
+}
+
+matrix *matrix_compress(const matrix *m) {
+    matrix *sparse = matrix_sparse(m->algebra, m->rows, m->columns, matrix_stored(m));
+    size_t stored = 0;
+    for (size_t i = 0; i < m->rows; i++) {
+        for (size_t k = matrix_begin(m, i); k < matrix_begin(m, i + 1); k++) {
+            if (scalar_is_zero(m->algebra, matrix_entry(m, k)))
+                continue;
+            sparse->column[stored] = (uint32_t)matrix_column(m, i, k);
+            scalar_set(m->algebra, matrix_entry(sparse, stored++), matrix_entry(m, k));
+        }
+        sparse->row_start[i + 1] = stored;
+    }
+    return sparse;
+}
+
+static void append_rows(matrix_builder *whole, const matrix *left, const matrix *right) {
+    for (size_t i = 0; i < left->rows; i++) {
+        for (size_t side = 0; side < 2; side++) {
+            const matrix *m = side ? right : left;
+            for (size_t k = matrix_begin(m, i); k < matrix_begin(m, i + 1); k++)
+                scalar_set(m->algebra,
+                           builder_entry(whole, side * left->columns + matrix_column(m, i, k)),
+                           matrix_entry(m, k));
+        }
+        builder_end_row(whole);
+    }
+}
+
+matrix *matrix_blocks(const matrix *a, const matrix *b, const matrix *c, const matrix *d) {
+    matrix_builder *whole =
+        builder_new(a->algebra, a->rows + c->rows, a->columns + b->columns,
+                    matrix_stored(a) + matrix_stored(b) + matrix_stored(c) + matrix_stored(d));
+    append_rows(whole, a, b);
+    append_rows(whole, c, d);
+    return builder_finish(whole);
 }
 
 void matrix_free(const matrix *m) {

@@ -78,9 +78,14 @@ static void read_decimal(fmpq_t rational, const char *text) {
 }
 
 void rational_from_number(fmpq_t rational, number exact) {
-    if (!exact.text && fabs(exact.value) < 1e15 && exact.value == floor(exact.value)) {
-        fmpq_set_si(rational, (slong)exact.value, 1);
-        return;
+    /* Most numbers are short decimals, which need no printing: one of at most 15 digits that reads
+     * back as the double is its shortest. */
+    for (ulong scale = 1; !exact.text && scale <= UWORD(1000000000000000); scale *= 1000) {
+        double scaled = rint(exact.value * (double)scale);
+        if (fabs(scaled) < 1e15 && scaled / (double)scale == exact.value) {
+            fmpq_set_si(rational, (slong)scaled, scale);
+            return;
+        }
     }
     char buffer[SHORTEST_SIZE];
     const char *text = exact.text ? exact.text : shortest_decimal(exact.value, buffer);

@@ -12,13 +12,10 @@ numbers numbers_new(job *job, size_t count) {
     return (numbers){count, NEW(job, double, count), NULL};
 }
 
-void numbers_set(job *job, numbers *list, size_t index, number entry) {
-    list->value[index] = entry.value;
-    if (entry.text && !list->text)
+void numbers_set_text(job *job, numbers *list, size_t index, const char *text) {
+    if (!list->text)
         list->text = NEW(job, const char *, list->count);
-    if (list->text)
-        list->text[index] =
-            entry.text ? job_copy(job, entry.text, strlen(entry.text) + 1, 1) : NULL;
+    list->text[index] = text ? job_copy(job, text, strlen(text) + 1, 1) : NULL;
 }
 
 /* The end of the decimal that starts `text`, or NULL. Counts its digits from the first nonzero. */

@@ -21,7 +21,13 @@ static inline number numbers_at(const numbers *list, size_t index) {
 }
 
 numbers numbers_new(job *job, size_t count);
-void numbers_set(job *job, numbers *list, size_t index, number entry); /* copies the text */
+void numbers_set_text(job *job, numbers *list, size_t index, const char *text); /* copies it */
+
+static inline void numbers_set(job *job, numbers *list, size_t index, number entry) {
+    list->value[index] = entry.value;
+    if (entry.text || list->text)
+        numbers_set_text(job, list, index, entry.text);
+}
 
 /* Reads "0.25", "1e11" or "1/4". Gives NULL, or the reason, to follow the quoted text in a
  * message. `parsed->text` points into `text`. */

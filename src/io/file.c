@@ -18,6 +18,10 @@ _Noreturn static void fail_on(job *job, const char *path, const char *action) {
     job_fail(job, RLSTAB_FILE_ERROR, "%s: cannot %s: %s", path, action, strerror(errno));
 }
 
+const char *file_label(const char *path) {
+    return strcmp(path, "-") == 0 ? "standard input" : path;
+}
+
 static void close_input(void *block, size_t count) {
     (void)count;
     FILE *stream = *(FILE **)block;

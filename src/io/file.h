@@ -12,6 +12,7 @@ typedef struct bytes {
 
 /* "-" is standard input. Refuses a file past `limit` bytes. */
 bytes file_read(job *job, const char *path, size_t limit);
+const char *file_label(const char *path); /* for messages */
 
 /* Writes beside `path`, and replaces it only at output_commit: a job that fails leaves the old file
  * and nothing else. Open it before the work, so that a bad path is reported at once. */

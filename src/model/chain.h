@@ -13,6 +13,7 @@ typedef struct classes {
 typedef struct chain {
     const model *model;
     bool *reachable; /* for each state: a run may be there at some time */
+    bool *visited;   /* for each state: it is in one of the classes `closed` */
     classes closed;  /* the behaviour's closed classes that `start` reaches; one with `sampling` */
     /* The states that a run keeps visiting, and the pairs that it keeps taking, in rising order. */
     uint32_t *states, *pairs;

@@ -68,3 +68,5 @@ void put_action(value *parent, const char *key, const model *m, size_t action);
 model *model_from_document(job *job, const value *document, const char *source);
 /* Fills an object with a document that reads back as the same model. */
 void model_to_document(const model *m, value *document);
+/* Starts a result's `notes` with what was adjusted while reading. */
+void model_describe(const model *m, value *result);

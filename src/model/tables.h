@@ -20,3 +20,7 @@ void transitions_restart(transitions *step, const model *m);
 /* Columns that sum to 1: `sampling`, or else the behaviour's stationary distribution. */
 matrix *state_distribution(algebra algebra, const chain *c);
 matrix *pair_distribution(algebra algebra, const chain *c);
+matrix *start_distribution(algebra algebra, const model *m); /* a sparse row over all states */
+
+/* Keeps the columns of the visited states. Uses `next` up. */
+matrix *among_visited(const chain *c, matrix *next);

@@ -55,3 +55,5 @@ bool problem_is_rational(const problem *p);
 /* For rules: how often each visited state or pair is updated, times its step over the global one.
  * That is d under a global clock, and d^(1 - exponent) under a local one. */
 matrix *clock_weights(const problem *p, const matrix *distribution);
+/* For rules: dynamics that have only their size and their ties to the weights so far. */
+dynamics *dynamics_on_span(const problem *p, feature_span span);

@@ -33,7 +33,8 @@ enum { SKIPPING_AUTO, SKIPPING_ON, SKIPPING_OFF };
 
 typedef struct settings {
     const char *command;
-    uint64_t given; /* an OPTION_BIT for each option that the caller set */
+    const char *const *options; /* as the caller wrote them */
+    uint64_t given;             /* an OPTION_BIT for each option that the caller set */
     const char *algorithm, *over, *output;
     number eta, discount, regularization, time_limit;
     schedule step_size;
@@ -51,4 +52,6 @@ static inline bool settings_given(const settings *s, option_id id) {
 settings settings_parse(job *job, const char *command, const char *const *options);
 void settings_require(job *job, const settings *s, option_id id);
 const char *option_name(option_id id);
-void put_setting(value *parameters, const settings *s, option_id id); /* under its JSON key */
+bool command_takes(const char *command, option_id id);
+void put_setting(job *job, value *parameters, const settings *s,
+                 option_id id); /* under its JSON key */

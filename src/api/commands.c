@@ -1,0 +1,119 @@
+/* The public functions that make results. */
+#include "commands/command.h"
+#include "io/examples.h"
+#include "io/json.h"
+#include "io/text.h"
+
+#include <stdlib.h>
+
+typedef struct call {
+    const char *command;
+    void (*fill)(job *job, const struct call *c, value *result);
+    void (*on_problem)(job *job, const problem *p, value *result);
+    const model *model;
+    const char *argument;
+    const char *const *options;
+    value *result;
+} call;
+
+static void run_call(job *job, void *data) {
+    call *c = data;
+    value *result = value_new(job);
+    c->fill(job, c, result);
+    value_detach(result);
+    c->result = result;
+}
+
+static rlstab_status run(rlstab_context *context, call c, rlstab_value **result) {
+    rlstab_status status = job_run(context, run_call, &c);
+    *result = c.result;
+    return status;
+}
+
+static settings settings_for_model(job *job, const call *c) {
+    if (!c->model)
+        job_fail(job, RLSTAB_BAD_INPUT, "%s needs a model", c->command);
+    return settings_parse(job, c->command, c->options);
+}
+
+static void fill_from_problem(job *job, const call *c, value *result) {
+    settings s = settings_for_model(job, c);
+    const problem *p = problem_new(job, c->model, &s);
+    problem_describe(job, p, result);
+    c->on_problem(job, p, result);
+}
+
+static void fill_inspection(job *job, const call *c, value *result) {
+    settings_for_model(job, c);
+    command_inspect(job, c->model, result);
+}
+
+static void fill_example(job *job, const call *c, value *result) {
+    if (!c->argument) {
+        list_examples(result);
+        return;
+    }
+    const value *document = example_document(job, c->argument);
+    for (size_t i = 0; i < rlstab_count(document); i++)
+        put_copy(result, rlstab_key(rlstab_item(document, i)), rlstab_item(document, i));
+}
+
+rlstab_status rlstab_inspect(rlstab_context *context, const rlstab_model *model,
+                             const char *const *options, rlstab_value **result) {
+    return run(context, (call){"inspect", fill_inspection, NULL, model, .options = options},
+               result);
+}
+
+rlstab_status rlstab_check(rlstab_context *context, const rlstab_model *model,
+                           const char *const *options, rlstab_value **result) {
+    return run(context,
+               (call){"check", fill_from_problem, command_check, model, .options = options},
+               result);
+}
+
+rlstab_status rlstab_region(rlstab_context *context, const rlstab_model *model,
+                            const char *const *options, rlstab_value **result) {
+    return run(context,
+               (call){"region", fill_from_problem, command_region, model, .options = options},
+               result);
+}
+
+rlstab_status rlstab_simulate(rlstab_context *context, const rlstab_model *model,
+                              const char *const *options, rlstab_value **result) {
+    return run(context,
+               (call){"simulate", fill_from_problem, command_simulate, model, .options = options},
+               result);
+}
+
+rlstab_status rlstab_example(rlstab_context *context, const char *name, rlstab_value **result) {
+    return run(context, (call){"example", fill_example, .argument = name}, result);
+}
+
+typedef struct rendering {
+    const value *result;
+    rlstab_format format;
+    char *text;
+} rendering;
+
+static void render(job *job, void *data) {
+    rendering *r = data;
+    size_t size = 0;
+    FILE *stream = open_memstream(&r->text, &size);
+    if (!stream)
+        job_fail(job, RLSTAB_NO_MEMORY, "out of memory for the result's text");
+    (r->format == RLSTAB_AS_JSON ? json_write : text_write)(stream, r->result);
+    bool failed = ferror(stream);
+    if (fclose(stream) || failed) {
+        free(r->text);
+        r->text = NULL;
+        job_fail(job, RLSTAB_NO_MEMORY, "out of memory for the result's text");
+    }
+}
+
+rlstab_status rlstab_render(rlstab_context *context, const rlstab_value *result,
+                            rlstab_format format, char **text) {
+    rendering r = {result, format, NULL};
+    rlstab_status status = job_run(context, render, &r);
+    *text = r.text;
+    return status;
+}

@@ -1,0 +1,162 @@
+#include "io/json.h"
+
+#include <string.h>
+#include <yajl/yajl_parse.h>
+
+enum { DEEPEST = 16, MOST_KEYS = 200, MOST_VALUES = 16000000 };
+
+typedef struct parser {
+    job *job;
+    const char *source;
+    bytes text;
+    yajl_handle handle;
+    size_t counted, line; /* `line` is that of byte `counted` */
+
+    value *root;
+    value *open[DEEPEST];
+    size_t depth, values;
+    char *key, *token;
+    size_t key_room, token_room;
+} parser;
+
+static void count_lines(parser *p, size_t until) {
+    for (; p->counted < until && p->counted < p->text.size; p->counted++)
+        p->line += p->text.data[p->counted] == '\n';
+}
+
+/* Unwinding through YAJL is safe: its whole state hangs from the handle, which the job frees. */
+_Noreturn static void refuse(parser *p, rlstab_status status, const char *cause) {
+    count_lines(p, yajl_get_bytes_consumed(p->handle));
+    job_fail(p->job, status, "%s, line %zu: %s", p->source, p->line, cause);
+}
+
+static const char *terminated(parser *p, char **buffer, size_t *room, const void *text,
+                              size_t length) {
+    if (memchr(text, '\0', length))
+        refuse(p, RLSTAB_BAD_INPUT, "a string holds the character \\u0000");
+    if (length >= *room) {
+        *room = 2 * length + 64;
+        *buffer = job_resize(p->job, *buffer, *room, 1);
+    }
+    (*buffer)[length] = '\0';
+    return memcpy(*buffer, text, length);
+}
+
+/* The container of the value that has just been read. */
+static value *parent(parser *p) {
+    if (!p->depth)
+        refuse(p, RLSTAB_BAD_INPUT, "the file must hold one JSON object, between { and }");
+    if (++p->values > MOST_VALUES)
+        refuse(p, RLSTAB_TOO_LARGE, "past the limit of 16 million values in JSON; use arrays");
+    count_lines(p, yajl_get_bytes_consumed(p->handle));
+    value_set_line(p->root, p->line);
+    return p->open[p->depth - 1];
+}
+
+static const char *key(const parser *p) {
+    return p->depth && rlstab_kind_of(p->open[p->depth - 1]) == RLSTAB_OBJECT ? p->key : NULL;
+}
+
+static int on_null(void *p) {
+    put_null(parent(p), key(p));
+    return 1;
+}
+
+static int on_boolean(void *p, int truth) {
+    put_boolean(parent(p), key(p), truth);
+    return 1;
+}
+
+/* A number out of range stays as text, for the reader that knows its place to refuse. */
+static int on_number(void *data, const char *digits, size_t length) {
+    parser *p = data;
+    const char *text = terminated(p, &p->token, &p->token_room, digits, length);
+    number exact;
+    if (number_parse(text, &exact))
+        put_text(parent(p), key(p), "%s", text);
+    else
+        put_exact(parent(p), key(p), exact);
+    return 1;
+}
+
+static int on_string(void *data, const unsigned char *text, size_t length) {
+    parser *p = data;
+    put_text(parent(p), key(p), "%s", terminated(p, &p->token, &p->token_room, text, length));
+    return 1;
+}
+
+static int on_key(void *data, const unsigned char *text, size_t length) {
+    parser *p = data;
+    const value *object = p->open[p->depth - 1];
+    if (rlstab_get(object, terminated(p, &p->key, &p->key_room, text, length)))
+        refuse(p, RLSTAB_BAD_INPUT, job_format(p->job, "the key \"%.60s\" is given twice", p->key));
+    if (rlstab_count(object) == MOST_KEYS)
+        refuse(p, RLSTAB_TOO_LARGE, "an object is past the limit of 200 keys");
+    return 1;
+}
+
+static int descend(parser *p, value *container) {
+    if (p->depth == DEEPEST)
+        refuse(p, RLSTAB_TOO_LARGE, "lists and objects are nested more than 16 deep");
+    p->open[p->depth++] = container;
+    return 1;
+}
+
+static int on_object(void *data) {
+    parser *p = data;
+    return descend(p, p->depth ? put_object(parent(p), key(p)) : p->root);
+}
+
+static int on_list(void *p) { return descend(p, put_list(parent(p), key(p))); }
+
+static int on_end(void *p) {
+    ((parser *)p)->depth--;
+    return 1;
+}
+
+static const yajl_callbacks CALLBACKS = {on_null,   on_boolean, NULL,      NULL,
+                                         on_number, on_string,  on_object, on_key,
+                                         on_end,    on_list,    on_end};
+
+_Noreturn static void refuse_syntax(parser *p) {
+    char cause[200];
+    unsigned char *message = yajl_get_error(p->handle, 0, NULL, 0);
+    snprintf(cause, sizeof cause, "%s", message ? (char *)message : "");
+    yajl_free_error(p->handle, message);
+    size_t length = strcspn(cause, "\n");
+    cause[length - (length && cause[length - 1] == '.')] = '\0';
+    size_t at = yajl_get_bytes_consumed(p->handle);
+    size_t from = at;
+    while (from > 0 && at - from < 24 && p->text.data[from - 1] != '\n')
+        from--;
+    int shown = (int)(at - from + strcspn(p->text.data + at, "\r\n"));
+    refuse(p, RLSTAB_BAD_INPUT,
+           job_format(p->job, "not valid JSON in UTF-8 (%s), near: %.*s", cause,
+                      shown < 40 ? shown : 40, p->text.data + from));
+}
+
+static void free_handle(void *block, size_t count) {
+    (void)count;
+    if (((parser *)block)->handle)
+        yajl_free(((parser *)block)->handle);
+}
+
+value *json_parse(job *job, bytes text, const char *source) {
+    if (strncmp(text.data, "\xEF\xBB\xBF", 3) == 0)
+        text = (bytes){text.data + 3, text.size - 3};
+    value *root = value_new(job);
+    job_mark_t mark = job_mark(job);
+    parser *p = job_alloc_cleared_by(job, 1, sizeof *p, free_handle);
+    *p = (parser){job, source, text, yajl_alloc(&CALLBACKS, NULL, p), .line = 1, .root = root};
+    yajl_config(p->handle, yajl_allow_comments, 1);
+    if (yajl_parse(p->handle, (unsigned char *)text.data, text.size) != yajl_status_ok)
+        refuse_syntax(p);
+    if (strspn(text.data, " \t\r\n") == text.size)
+        job_fail(job, RLSTAB_BAD_INPUT, "%s: the file is empty", source);
+    if (p->depth)
+        refuse(p, RLSTAB_BAD_INPUT, "the file ends in the middle of its JSON; is it truncated?");
+    if (yajl_complete_parse(p->handle) != yajl_status_ok)
+        refuse(p, RLSTAB_BAD_INPUT, "the file must hold one JSON object, between { and }");
+    job_release(job, mark);
+    return root;
+}

@@ -1,0 +1,154 @@
+#include "io/text.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { LABEL_WIDTH = 19, LINE_WIDTH = 100, MOST_ENTRIES = 6, MOST_LINES = 12 };
+
+static const char *const LEADING[] = {"question", "reason", "advice"};
+static const char *const CLOSING[] = {"parameters", "notes"};
+static const char *const IN_THE_HEADLINE[] = {"summary", "verdict"};
+#define COUNT(keys) (sizeof(keys) / sizeof *(keys))
+
+static const char *const QUESTIONS[][2] = {
+    {"ode", "does learning settle under decaying steps?"},
+    {"sampled", "does the real run stay bounded at this constant step?"},
+    {"mean", "does the averaged update settle at this constant step?"},
+};
+
+/* Names come from users' files, and must not drive a terminal. */
+static void write_safely(FILE *stream, const char *text, size_t length) {
+    for (size_t i = 0; i < length; i++) {
+        unsigned char letter = (unsigned char)text[i];
+        bool is_c1 = letter == 0xC2 && (unsigned char)text[i + 1] < 0xA0;
+        fputc(letter < ' ' || letter == 0x7F || is_c1 ? '?' : letter, stream);
+        i += is_c1;
+    }
+}
+
+static void write_wrapped(FILE *stream, const char *text, int indent) {
+    for (size_t column = (size_t)indent; *text;) {
+        size_t length = 1 + strcspn(text + 1, " ");
+        if (*text == ' ' && column + length > LINE_WIDTH) {
+            fprintf(stream, "\n%*s", indent, "");
+            column = (size_t)indent;
+            text++;
+            length--;
+        }
+        write_safely(stream, text, length);
+        column += length;
+        text += length;
+    }
+}
+
+static int write_label(FILE *stream, const char *key) {
+    for (const char *letter = key; *letter; letter++)
+        fputc(*letter == '_' ? ' ' : *letter, stream);
+    return (int)strlen(key);
+}
+
+/* A bound keeps every digit, since rounding it could make it false. */
+static void write_number(FILE *stream, const char *key, double real) {
+    char buffer[SHORTEST_SIZE];
+    bool is_bound = key && (strstr(key, "lower") || strstr(key, "upper"));
+    if (!isfinite(real))
+        fputs(isnan(real) ? "not a number" : real > 0 ? "infinity" : "-infinity", stream);
+    else if (is_bound || real == floor(real) || (fabs(real) < 1.001 && fabs(real) > 0.999))
+        fputs(shortest_decimal(real, buffer), stream);
+    else
+        fprintf(stream, "%.7g", real);
+}
+
+static void write_inline(FILE *stream, const value *item, bool nested);
+
+static void write_members(FILE *stream, const value *container, bool nested) {
+    bool is_object = rlstab_kind_of(container) == RLSTAB_OBJECT;
+    size_t count = rlstab_count(container);
+    fputs(nested ? "[" : count ? "" : "none", stream);
+    for (size_t i = 0; i < count && (is_object || i < MOST_ENTRIES); i++) {
+        fputs(i ? ", " : "", stream);
+        if (is_object) {
+            write_label(stream, rlstab_key(rlstab_item(container, i)));
+            fputc(' ', stream);
+        }
+        if (rlstab_numbers(container))
+            write_number(stream, NULL, rlstab_numbers(container)[i]);
+        else
+            write_inline(stream, rlstab_item(container, i), true);
+    }
+    if (!is_object && count > MOST_ENTRIES)
+        fprintf(stream, ", ... %zu in all", count);
+    fputs(nested ? "]" : "", stream);
+}
+
+static void write_inline(FILE *stream, const value *item, bool nested) {
+    rlstab_kind kind = rlstab_kind_of(item);
+    if (kind == RLSTAB_NULL)
+        fputs("none", stream);
+    else if (kind == RLSTAB_BOOLEAN)
+        fputs(rlstab_boolean(item) ? "yes" : "no", stream);
+    else if (kind == RLSTAB_NUMBER)
+        write_number(stream, rlstab_key(item), rlstab_number(item));
+    else if (kind == RLSTAB_TEXT && nested)
+        write_safely(stream, rlstab_text(item), strlen(rlstab_text(item)));
+    else if (kind == RLSTAB_TEXT)
+        write_wrapped(stream, rlstab_text(item), LABEL_WIDTH + 2);
+    else
+        write_members(stream, item, nested);
+}
+
+static void write_lines(FILE *stream, const value *list, size_t most) {
+    for (size_t i = 0; i < rlstab_count(list); i++) {
+        if (i)
+            fprintf(stream, "\n%*s", LABEL_WIDTH + 2, "");
+        if (i == most) {
+            fprintf(stream, "... %zu in all; --json gives every one", rlstab_count(list));
+            return;
+        }
+        write_inline(stream, rlstab_item(list, i), false);
+    }
+}
+
+static void write_member(FILE *stream, const value *member) {
+    const char *key = rlstab_key(member);
+    bool is_notes = key && strcmp(key, "notes") == 0;
+    if (!key || (is_notes && !rlstab_count(member)))
+        return;
+    fputs("  ", stream);
+    int width = write_label(stream, key);
+    fprintf(stream, "%*s", width < LABEL_WIDTH ? LABEL_WIDTH - width : 1, "");
+    if (is_notes || rlstab_count(rlstab_item(member, 0)))
+        write_lines(stream, member, is_notes ? SIZE_MAX : MOST_LINES);
+    else
+        write_inline(stream, member, false);
+    for (size_t i = 0; i < COUNT(QUESTIONS) && strcmp(key, "question") == 0; i++)
+        if (rlstab_text(member) && strcmp(rlstab_text(member), QUESTIONS[i][0]) == 0)
+            fprintf(stream, ": %s", QUESTIONS[i][1]);
+    fputc('\n', stream);
+}
+
+static bool is_among(const char *key, const char *const *keys, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(key, keys[i]) == 0)
+            return true;
+    return false;
+}
+
+void text_write(FILE *stream, const value *result) {
+    const char *summary = rlstab_text(rlstab_get(result, "summary"));
+    if (summary) {
+        write_wrapped(stream, summary, 0);
+        fputc('\n', stream);
+    }
+    for (size_t i = 0; i < COUNT(LEADING); i++)
+        write_member(stream, rlstab_get(result, LEADING[i]));
+    for (size_t i = 0; i < rlstab_count(result); i++) {
+        const char *key = rlstab_key(rlstab_item(result, i));
+        if (key && !is_among(key, LEADING, COUNT(LEADING)) &&
+            !is_among(key, CLOSING, COUNT(CLOSING)) &&
+            !is_among(key, IN_THE_HEADLINE, COUNT(IN_THE_HEADLINE)))
+            write_member(stream, rlstab_item(result, i));
+    }
+    for (size_t i = 0; i < COUNT(CLOSING); i++)
+        write_member(stream, rlstab_get(result, CLOSING[i]));
+}

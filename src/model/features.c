@@ -1,0 +1,125 @@
+#include "model/features.h"
+
+#include "algebra/dense.h"
+#include "algebra/scalar.h"
+
+#include <flint/nmod_mat.h>
+
+enum { WIDEST_SPAN = 4000 };
+
+feature_map feature_map_of(const model *m, bool of_pairs) {
+    size_t copies = of_pairs ? m->actions : 1;
+    if (of_pairs && m->action_feature_count)
+        return (feature_map){m, true, false, m->action_feature_count, m->action_feature_count};
+    if (m->feature_count)
+        return (feature_map){m, of_pairs, false, m->feature_count * copies, m->feature_count};
+    return (feature_map){m, of_pairs, true, m->states * copies, 1};
+}
+
+feature_row feature_row_at(const feature_map *map, size_t row) {
+    const model *m = map->model;
+    if (map->of_pairs && m->action_feature_count)
+        return (feature_row){&m->action_features, row * map->width, 0};
+    size_t copies = map->of_pairs ? m->actions : 1;
+    return (feature_row){&m->features, row / copies * map->width, row % copies * map->width};
+}
+
+matrix *feature_matrix(algebra algebra, const feature_map *map, const uint32_t *rows,
+                       size_t count) {
+    if (map->tabular)
+        return matrix_picker(algebra, rows, count, map->count);
+    matrix_builder *features = builder_new(algebra, count, map->count, count * map->width);
+    for (size_t i = 0; i < count; i++) {
+        feature_row row = feature_row_at(map, rows[i]);
+        for (size_t j = 0; j < map->width; j++)
+            scalar_set_number(algebra, builder_entry(features, row.offset + j),
+                              numbers_at(row.source, row.index + j));
+        builder_end_row(features);
+    }
+    return builder_finish(features);
+}
+
+/* The first `most` of those rows that use the block of weights at `offset`. */
+static fmpq_mat_struct *exact_block(job *job, const feature_map *map, const uint32_t *rows,
+                                    size_t count, size_t offset, size_t most) {
+    size_t height = 0;
+    for (size_t i = 0; i < count && height < most; i++)
+        height += feature_row_at(map, rows[i]).offset == offset;
+    fmpq_mat_struct *block = new_fmpq_mat(job, height, map->width);
+    for (size_t i = 0, filled = 0; filled < height; i++) {
+        feature_row row = feature_row_at(map, rows[i]);
+        for (size_t j = 0; j < map->width && row.offset == offset; j++)
+            rational_from_number(fmpq_mat_entry(block, (slong)filled, (slong)j),
+                                 numbers_at(row.source, row.index + j));
+        filled += row.offset == offset;
+    }
+    return block;
+}
+
+/* The rank modulo a prime is at most the true one, and far cheaper. */
+static bool surely_has_full_rank(job *job, const fmpq_mat_t block) {
+    if (block->r < block->c)
+        return false;
+    fmpz_mat_struct *whole = new_fmpz_mat(job, (size_t)block->r, (size_t)block->c);
+    fmpq_mat_get_fmpz_mat_rowwise(whole, NULL, block);
+    nmod_mat_t residues;
+    nmod_mat_init(residues, block->r, block->c, 2147483647);
+    fmpz_mat_get_nmod_mat(residues, whole);
+    bool full = nmod_mat_rank(residues) == block->c;
+    nmod_mat_clear(residues);
+    return full;
+}
+
+/* The reduced row echelon form of one block's rows, with its zero rows last. */
+static fmpq_mat_struct *echelon_form(job *job, const feature_map *map, const uint32_t *rows,
+                                     size_t count, size_t offset) {
+    fmpq_mat_struct *block = exact_block(job, map, rows, count, offset, map->width + 8);
+    bool full = surely_has_full_rank(job, block);
+    if (!full) {
+        block = exact_block(job, map, rows, count, offset, count);
+        full = surely_has_full_rank(job, block);
+    }
+    if (full)
+        fmpq_mat_one(block);
+    else if (block->r)
+        fmpq_mat_rref(block, block);
+    return block;
+}
+
+feature_span feature_span_of(algebra algebra, const feature_map *map, const uint32_t *rows,
+                             size_t count) {
+    job *job = algebra.job;
+    if (map->tabular)
+        return (feature_span){count, job_copy(job, rows, count, sizeof *rows),
+                              matrix_transpose(feature_matrix(algebra, map, rows, count))};
+    if (map->width > WIDEST_SPAN)
+        job_fail(job, RLSTAB_TOO_LARGE, "%s: %zu features are past the limit of %d for an analysis",
+                 map->model->source, map->width, WIDEST_SPAN);
+    feature_span span = {.pivots = NEW(job, uint32_t, map->count)};
+    matrix *vectors = matrix_sparse(algebra, map->count, map->count, map->count * map->width);
+    size_t stored = 0;
+    for (size_t offset = 0; offset < map->count; offset += map->width) {
+        job_poll(job);
+        job_mark_t mark = job_mark(job);
+        const fmpq_mat_struct *echelon = echelon_form(job, map, rows, count, offset);
+        for (slong i = 0; i < echelon->r && i < echelon->c; i++) {
+            size_t begin = stored;
+            for (slong j = i; j < echelon->c; j++) {
+                if (fmpq_is_zero(fmpq_mat_entry(echelon, i, j)))
+                    continue;
+                vectors->column[stored] = (uint32_t)(offset + (size_t)j);
+                scalar_set_rational(algebra, matrix_entry(vectors, stored++),
+                                    fmpq_mat_entry(echelon, i, j));
+            }
+            if (stored > begin) {
+                span.pivots[span.rank++] = vectors->column[begin];
+                vectors->row_start[span.rank] = stored;
+            }
+        }
+        job_release(job, mark);
+    }
+    vectors->rows = span.rank;
+    span.basis = matrix_transpose(vectors);
+    matrix_free(vectors);
+    return span;
+}

@@ -1,0 +1,156 @@
+/* The table of outcomes, from rows or from dense arrays: one pass counts, and another stores. */
+#include "model/reading.h"
+
+#include <math.h>
+#include <strings.h>
+
+typedef struct outcome {
+    size_t state, action, next;
+    number probability, reward;
+    bool done;
+} outcome;
+
+typedef struct table {
+    reading *reading;
+    bool stores;
+    bool *listed; /* for each pair: it has a row, if only one of probability zero */
+    size_t count;
+    bool has_reward;
+} table;
+
+static inline void add_outcome(table *t, const outcome *o) {
+    model *m = t->reading->model;
+    size_t pair = o->state * m->actions + o->action;
+    if (m->terminal[o->state])
+        return;
+    t->listed[pair] = true;
+    if (o->probability.value == 0)
+        return;
+    if (!t->stores) {
+        m->first[pair + 2]++;
+        t->count++;
+        t->has_reward |= o->reward.value != 0;
+        return;
+    }
+    size_t k = m->first[pair + 1]++;
+    m->next[k] = (uint32_t)o->next;
+    numbers_set(t->reading->job, &m->probability, k, o->probability);
+    if (t->has_reward)
+        numbers_set(t->reading->job, &m->reward, k, o->reward);
+    if (o->done && !m->done)
+        m->done = NEW(t->reading->job, bool, t->count);
+    if (o->done)
+        m->done[k] = true;
+}
+
+static const char *read_done(job *job, const value *item, bool *done) {
+    const char *text = rlstab_text(item) ? rlstab_text(item) : "";
+    *done = rlstab_boolean(item) || rlstab_number(item) == 1 || !strcasecmp(text, "true");
+    if (*done || !item || rlstab_kind_of(item) == RLSTAB_BOOLEAN || rlstab_number(item) == 0 ||
+        !strcasecmp(text, "false"))
+        return NULL;
+    return job_format(job, "done must be true or false, not %s", describe_value(job, item));
+}
+
+static const char ROW_FORM[] =
+    "a row is [state, action, next, probability, reward, done], and only "
+    "the last two may be left out";
+
+/* Each gives NULL, or what is wrong with the row. */
+static const char *outcome_of_list(reading *r, const value *row, outcome *o) {
+    job *job = r->job;
+    if (rlstab_kind_of(row) != RLSTAB_LIST || rlstab_count(row) < 4 || rlstab_count(row) > 6)
+        return job_format(job, "found %s, but %s", describe_value(job, row), ROW_FORM);
+    const char *fault = label_index(job, &r->states, rlstab_item(row, 0), &o->state);
+    fault = fault ? fault : label_index(job, &r->actions, rlstab_item(row, 1), &o->action);
+    fault = fault ? fault : label_index(job, &r->states, rlstab_item(row, 2), &o->next);
+    fault = fault ? fault : number_of_value(job, rlstab_item(row, 3), &o->probability);
+    if (!fault && rlstab_count(row) > 4)
+        fault = number_of_value(job, rlstab_item(row, 4), &o->reward);
+    return fault ? fault : read_done(job, rlstab_item(row, 5), &o->done);
+}
+
+static const char *outcome_of_doubles(reading *r, const double *row, size_t width, outcome *o) {
+    o->probability.value = row[3];
+    o->reward.value = width > 4 ? row[4] : 0;
+    o->done = width > 5 && row[5] != 0;
+    if (o->done && row[5] != 1)
+        return "done must be 0 or 1";
+    const char *fault = checked_index(r->job, &r->states, row[0], &o->state);
+    fault = fault ? fault : checked_index(r->job, &r->actions, row[1], &o->action);
+    return fault ? fault : checked_index(r->job, &r->states, row[2], &o->next);
+}
+
+static void add_rows(table *t) {
+    reading *r = t->reading;
+    const value *rows = r->given[KEY_TRANSITIONS];
+    place where = place_of(r, KEY_TRANSITIONS);
+    tensor array = value_array(rows) ? read_tensor(where, rows) : (tensor){0};
+    size_t width = array.shape[1];
+    if (rlstab_kind_of(rows) != RLSTAB_LIST && (array.rank != 2 || width < 4 || width > 6))
+        place_fail(where, rows, "found %s in place of a list of rows; %s",
+                   array.rank ? describe_shape(r->job, &array) : describe_value(r->job, rows),
+                   ROW_FORM);
+    for (size_t i = 0, count = array.rank ? array.shape[0] : rlstab_count(rows); i < count; i++) {
+        const value *row = rlstab_item(rows, i);
+        if (rlstab_kind_of(row) == RLSTAB_LIST && !rlstab_count(row))
+            continue;
+        outcome o = {0};
+        const char *fault = row ? outcome_of_list(r, row, &o)
+                                : outcome_of_doubles(r, array.entries.value + i * width, width, &o);
+        if (!fault && o.probability.value < 0)
+            fault = job_format(r->job, "the probability %.15g is negative", o.probability.value);
+        if (fault) {
+            where.key = job_format(r->job, "transitions[%zu]", i);
+            place_fail(where, row, "%s", fault);
+        }
+        add_outcome(t, &o);
+    }
+}
+
+static size_t position(const size_t stride[3], const outcome *o) {
+    return o->state * stride[0] + o->action * stride[1] + o->next * stride[2];
+}
+
+static void add_dense(table *t) {
+    const dense_tables *dense = t->reading->dense;
+    const model *m = t->reading->model;
+    outcome o = {0};
+    for (o.state = 0; o.state < m->states; o.state++)
+        for (o.action = 0; o.action < m->actions; o.action++)
+            for (o.next = 0; o.next < m->states; o.next++) {
+                o.probability = numbers_at(&dense->probability.entries,
+                                           position(dense->probability_stride, &o));
+                if (o.probability.value == 0)
+                    continue;
+                if (dense->reward.rank)
+                    o.reward =
+                        numbers_at(&dense->reward.entries, position(dense->reward_stride, &o));
+                add_outcome(t, &o);
+            }
+}
+
+void read_outcomes(reading *r) {
+    model *m = r->model;
+    size_t pairs = model_pairs(m);
+    model_key key = r->dense ? r->dense->key : KEY_TRANSITIONS;
+    void (*add_all)(table *) = r->dense ? add_dense : add_rows;
+    table t = {.reading = r, .listed = NEW(r->job, bool, pairs)};
+    m->first = NEW(r->job, uint32_t, pairs + 2);
+    add_all(&t);
+    if (t.count > MOST_OUTCOMES)
+        place_fail(place_of(r, key), NULL, "%zu transitions are past the limit of %d", t.count,
+                   MOST_OUTCOMES);
+    for (size_t pair = 0; pair < pairs; pair++)
+        m->first[pair + 2] += m->first[pair + 1];
+    m->next = NEW(r->job, uint32_t, t.count);
+    m->probability = numbers_new(r->job, t.count);
+    m->reward = numbers_new(r->job, t.has_reward ? t.count : 0);
+    t.stores = true;
+    add_all(&t);
+    for (size_t pair = 0; pair < pairs; pair++)
+        if (t.listed[pair])
+            check_distribution(r, key, pair / m->actions, pair % m->actions, &m->probability,
+                               m->first[pair], m->first[pair + 1] - m->first[pair]);
+    job_free(r->job, t.listed);
+}

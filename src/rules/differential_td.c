@@ -1,0 +1,47 @@
+/* Tabular differential TD:
+ *
+ *     delta = R - J + v(S') - v(S);  v(S) += alpha rho delta;  J += eta alpha rho delta
+ *
+ * It conserves J - eta e'v, which leaves the matrix W (I - P + eta e e'). */
+#include "model/tables.h"
+#include "rules/rule.h"
+
+static dynamics *mean_dynamics(algebra algebra, const problem *p) {
+    const chain *c = p->chain;
+    dynamics *mean =
+        dynamics_on_span(p, feature_span_of(algebra, &p->features, c->states, c->state_count));
+    mean->left = clock_weights(p, state_distribution(algebra, c));
+    mean->right = matrix_ones(algebra, mean->size, 1);
+    matrix *total = matrix_multiply(matrix_transpose(mean->right), mean->initial);
+    mean->rate_offset =
+        matrix_subtract(matrix_zeros(algebra, 1, 1),
+                        matrix_scale(matrix_of_number(algebra, p->settings.eta), total));
+
+    transitions step = state_transitions(algebra, c, model_target);
+    transitions_restart(&step, p->model);
+    /* A next state that is never sampled keeps its initial value, which acts as a reward. */
+    matrix *unsampled = matrix_subtract(matrix_ones(algebra, p->model->states, 1),
+                                        matrix_multiply(mean->basis, mean->right));
+    matrix *leak = matrix_multiply(step.next, unsampled);
+    matrix *reward = matrix_add(step.reward, matrix_multiply(step.next, mean->origin));
+    mean->drive = matrix_scale_rows(
+        mean->left, matrix_subtract(reward, matrix_scale(mean->rate_offset, mean->right)));
+
+    matrix *moves = among_visited(c, step.next);
+    matrix *laplacian = matrix_laplacian(moves, leak);
+    matrix_free(moves);
+    mean->base = matrix_scale_rows(mean->left, laplacian);
+    matrix_free(laplacian);
+
+    classes recurrent = chain_target_classes(algebra.job, c, 1);
+    mean->recurrent = job_copy(algebra.job, &recurrent, 1, sizeof recurrent);
+    return mean;
+}
+
+const rule DIFFERENTIAL_TD = {
+    .name = "differential-td",
+    .title = "differential TD",
+    .parameters = OPTION_BIT(OPTION_ETA),
+    .has_reward_rate = true,
+    .dynamics = mean_dynamics,
+};

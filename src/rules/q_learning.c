@@ -1,0 +1,94 @@
+/* Q-learning, tabular or linear, with weight decay c:
+ *
+ *     delta = R + gamma max_a <phi(S', a), theta> - <x, theta>;  theta += alpha (delta x - c theta)
+ */
+#include "base/exact.h"
+#include "model/tables.h"
+#include "rules/rule.h"
+
+/* Weight decay moves every weight; without it, only the span of the sampled features moves. */
+static feature_span moving_span(algebra algebra, const problem *p) {
+    if (p->settings.regularization.value == 0)
+        return feature_span_of(algebra, &p->features, p->chain->pairs, p->chain->pair_count);
+    matrix *identity = matrix_identity(algebra, p->features.count);
+    return (feature_span){p->features.count, identity->column, identity};
+}
+
+/* A group for each state that a sampled pair can go on to. Returns those states. */
+static uint32_t *list_choices(job *job, const problem *p, dynamics *mean) {
+    const model *m = p->model;
+    bool *follows = NEW(job, bool, m->states);
+    for (size_t i = 0; i < p->chain->pair_count; i++)
+        for (size_t k = m->first[p->chain->pairs[i]]; k < m->first[p->chain->pairs[i] + 1]; k++)
+            follows[m->next[k]] |= !model_done(m, k);
+    uint32_t *states = NEW(job, uint32_t, m->states);
+    mean->first_choice = NEW(job, uint32_t, m->states + 1);
+    mean->choice_pair = NEW(job, uint32_t, model_pairs(m));
+    uint32_t count = 0;
+    for (uint32_t state = 0; state < m->states; state++) {
+        if (!follows[state])
+            continue;
+        for (size_t pair = state * m->actions; pair < (state + 1) * m->actions; pair++)
+            if (model_available(m, pair))
+                mean->choice_pair[count++] = (uint32_t)pair;
+        states[mean->groups++] = state;
+        mean->first_choice[mean->groups] = count;
+    }
+    return states;
+}
+
+static dynamics *mean_dynamics(algebra algebra, const problem *p) {
+    const chain *c = p->chain;
+    dynamics *mean = dynamics_on_span(p, moving_span(algebra, p));
+    matrix *weights = clock_weights(p, pair_distribution(algebra, c));
+    matrix *features = feature_matrix(algebra, &p->features, c->pairs, c->pair_count);
+    matrix *update =
+        matrix_transpose(/* Phi' W, at the coordinates */
+                         matrix_scale_rows(weights, matrix_pick_columns(features, mean->coordinates,
+                                                                        mean->size)));
+    transitions step = pair_transitions(algebra, c);
+
+    /* Every update decays every weight, so the decay's rate is the sum of the clock's weights. */
+    matrix *decay = matrix_scale(matrix_of_number(algebra, p->settings.regularization),
+                                 matrix_row_sums(matrix_transpose(weights)));
+    mean->base = matrix_add(matrix_multiply(update, matrix_multiply(features, mean->basis)),
+                            matrix_scale(decay, matrix_identity(algebra, mean->size)));
+    mean->drive = matrix_multiply(
+        update, matrix_subtract(step.reward, matrix_multiply(features, mean->origin)));
+
+    uint32_t *next_states = list_choices(algebra.job, p, mean);
+    mean->gain = matrix_scale(
+        matrix_of_number(algebra, p->settings.discount),
+        matrix_multiply(update, matrix_pick_columns(step.next, next_states, mean->groups)));
+    matrix *choices =
+        feature_matrix(algebra, &p->features, mean->choice_pair, mean->first_choice[mean->groups]);
+    mean->choices = matrix_multiply(choices, mean->basis);
+    mean->choice_offset = matrix_multiply(choices, mean->origin);
+    return mean;
+}
+
+/* With alpha (1 + c) <= 1, a new entry is at most (1 - alpha) M + alpha (|R| + gamma M), where M is
+ * the largest entry's size. So M never passes the greater of its start and max |R| / (1 - gamma).
+ */
+static bool stays_bounded(const problem *p) {
+    const settings *s = &p->settings;
+    fmpq *step = _fmpq_vec_init(2);
+    fmpq *decay = step + 1;
+    rational_from_number(step, s->step_size.scale);
+    rational_from_number(decay, s->regularization);
+    fmpq_add_si(decay, decay, 1);
+    fmpq_mul(step, step, decay);
+    bool is_convex = fmpz_cmp(fmpq_numref(step), fmpq_denref(step)) <= 0;
+    _fmpq_vec_clear(step, 2);
+    return p->features.tabular && is_convex && number_compare(s->discount, (number){1, NULL}) < 0;
+}
+
+const rule Q_LEARNING = {
+    .name = "q-learning",
+    .title = "Q-learning",
+    .parameters = OPTION_BIT(OPTION_DISCOUNT) | OPTION_BIT(OPTION_REGULARIZATION),
+    .control = true,
+    .takes_features = true,
+    .dynamics = mean_dynamics,
+    .stays_bounded = stays_bounded,
+};

@@ -1,0 +1,54 @@
+/* The table of rules, and the parts of the mean dynamics that they share. */
+#include "rules/rule.h"
+
+#include "base/exact.h"
+#include "base/words.h"
+
+extern const rule DIFFERENTIAL_TD, Q_LEARNING;
+
+static const rule *const RULES[] = {&DIFFERENTIAL_TD, &Q_LEARNING};
+enum { RULE_COUNT = sizeof RULES / sizeof(const rule *) };
+
+const rule *rule_named(job *job, const char *name) {
+    const char *names[RULE_COUNT];
+    for (size_t i = 0; i < RULE_COUNT; i++)
+        names[i] = RULES[i]->name;
+    int index = word_index(name, names, RULE_COUNT);
+    if (index < 0)
+        job_fail(job, RLSTAB_BAD_INPUT, "--algorithm must be %s, not '%.60s'",
+                 join_words(job, names, RULE_COUNT), name);
+    return RULES[index];
+}
+
+dynamics *problem_dynamics(algebra algebra, const problem *p) {
+    chain_require_one_class(algebra.job, p->chain);
+    return p->rule->dynamics(algebra, p);
+}
+
+bool problem_is_rational(const problem *p) {
+    return !problem_has_local_weights(p) ||
+           number_compare(p->settings.step_size.exponent, (number){1, NULL}) == 0;
+}
+
+matrix *clock_weights(const problem *p, const matrix *distribution) {
+    if (!problem_has_local_weights(p))
+        return (matrix *)distribution;
+    job *job = distribution->algebra.job;
+    fmpq *exponent = new_fmpq(job, 1);
+    rational_from_number(exponent, p->settings.step_size.exponent);
+    fmpq_sub_si(exponent, exponent, 1);
+    fmpq_neg(exponent, exponent);
+    return matrix_power_entries(distribution, number_from_rational(job, exponent));
+}
+
+dynamics *dynamics_on_span(const problem *p, feature_span span) {
+    algebra algebra = span.basis->algebra;
+    dynamics *mean = NEW(algebra.job, dynamics, 1);
+    matrix *weights = matrix_of_numbers(algebra, &p->weights, p->weights.count, 1);
+    mean->size = span.rank;
+    mean->coordinates = span.pivots;
+    mean->basis = span.basis;
+    mean->initial = matrix_pick_rows(weights, span.pivots, span.rank);
+    mean->origin = matrix_subtract(weights, matrix_multiply(span.basis, mean->initial));
+    return mean;
+}

@@ -1,0 +1,191 @@
+#include "rules/settings.h"
+
+#include "base/words.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef enum option_kind { TEXT, FLAG, CHOICE, REAL, WHOLE, SCHEDULE } option_kind;
+
+typedef struct option {
+    rlstab_option about;
+    option_kind kind;
+    size_t member;
+    double least, most; /* a `least` of POSITIVE excludes zero */
+    const char *preset;
+} option;
+
+#define POSITIVE 0x1p-1074
+#define ON_A_RULE "check region simulate"
+#define AT(name) offsetof(settings, name)
+
+/* clang-format off */
+static const option OPTIONS[OPTION_COUNT] = {
+    [OPTION_ALGORITHM] = {{"algorithm", "NAME", ON_A_RULE,
+        "the learning rule: differential-td or q-learning"}, TEXT, AT(algorithm)},
+    [OPTION_ETA] = {{"eta", "X", ON_A_RULE,
+        "the reward rate's step over the weights' (default 1)"}, REAL, AT(eta), POSITIVE, INFINITY, "1"},
+    [OPTION_DISCOUNT] = {{"discount", "X", ON_A_RULE,
+        "replaces the model's discount"}, REAL, AT(discount), 0, 1},
+    [OPTION_REGULARIZATION] = {{"regularization", "X", ON_A_RULE,
+        "weight decay (default 0)"}, REAL, AT(regularization), 0, INFINITY, "0"},
+    [OPTION_STEP_SIZE] = {{"step-size", "X", ON_A_RULE,
+        "a constant, or a schedule such as '0.45/(10000+n)^0.6'"}, SCHEDULE, AT(step_size)},
+    [OPTION_CLOCK] = {{"clock", "global|local", ON_A_RULE,
+        "what n counts: all steps (the default) or visits"}, CHOICE, AT(clock)},
+    [OPTION_IID] = {{"iid", NULL, ON_A_RULE,
+        "independent samples in place of one trajectory"}, FLAG, AT(iid)},
+    [OPTION_MEAN] = {{"mean", NULL, ON_A_RULE,
+        "the averaged update in place of the sampled one"}, FLAG, AT(mean)},
+    [OPTION_OVER] = {{"over", "PARAMETER", "region",
+        "the parameter that varies: eta"}, TEXT, AT(over)},
+    [OPTION_STEPS] = {{"steps", "N", "simulate",
+        "the length of each run"}, WHOLE, AT(steps), 0, 1e15},
+    [OPTION_SEEDS] = {{"seeds", "N", "simulate",
+        "the number of runs (default 1)"}, WHOLE, AT(seeds), 1, 1e7, "1"},
+    [OPTION_FIRST_SEED] = {{"first-seed", "K", "simulate",
+        "the seed of the first run (default 1)"}, WHOLE, AT(first_seed), 0, 1e15, "1"},
+    [OPTION_INIT] = {{"init", "model|worst", "simulate",
+        "start at the model's weights (the default) or on the least stable mode"}, CHOICE, AT(init)},
+    [OPTION_SKIPPING] = {{"skipping", "auto|on|off", "simulate",
+        "jump over idle steps (default: where that is faster)"}, CHOICE, AT(skipping)},
+    [OPTION_OUTPUT] = {{"output", "FILE", "simulate",
+        "write log-spaced records as CSV"}, TEXT, AT(output)},
+    [OPTION_TIME_LIMIT] = {{"time-limit", "SECONDS", "check region",
+        "for a search or a tightening (default 60)"}, REAL, AT(time_limit), POSITIVE, INFINITY, "60"},
+    [OPTION_THREADS] = {{"threads", "N", "inspect " ON_A_RULE,
+        "how many cores to use (default: all)"}, WHOLE, AT(threads), 1, 1024},
+};
+/* clang-format on */
+
+const rlstab_option *rlstab_option_at(size_t index) {
+    return index < OPTION_COUNT ? &OPTIONS[index].about : NULL;
+}
+
+const char *option_name(option_id id) { return OPTIONS[id].about.name; }
+
+bool command_takes(const char *command, option_id id) {
+    return strstr(OPTIONS[id].about.commands, command);
+}
+
+enum { MOST_WORDS = 4 };
+
+static size_t split_words(job *job, const char *choices, const char *words[MOST_WORDS]) {
+    size_t count = 0;
+    for (char *rest = job_format(job, "%s", choices); rest;)
+        words[count++] = strsep(&rest, "|");
+    return count;
+}
+
+static int parse_choice(job *job, const option *o, const char *choices, const char *text) {
+    const char *words[MOST_WORDS];
+    size_t count = split_words(job, choices, words);
+    int index = word_index(text, words, count);
+    if (index < 0)
+        job_fail(job, RLSTAB_BAD_INPUT, "--%s must be %s, not '%.60s'", o->about.name,
+                 join_words(job, words, count), text);
+    return index;
+}
+
+static number parse_real(job *job, const option *o, const char *text) {
+    number real;
+    const char *fault = number_parse(text, &real);
+    if (!fault && real.value < o->least)
+        fault = o->least == POSITIVE ? "must be positive"
+                : o->least == 0      ? "must not be negative"
+                                     : job_format(job, "must be at least %g", o->least);
+    if (!fault && isfinite(o->most) && number_compare(real, (number){o->most, NULL}) > 0)
+        fault = job_format(job, "must be at most %g", o->most);
+    if (!fault && o->kind == WHOLE && number_compare(real, (number){floor(real.value), NULL}))
+        fault = "must be a whole number";
+    if (fault)
+        job_fail(job, RLSTAB_BAD_INPUT, "--%s '%.60s' %s", o->about.name, text, fault);
+    return real;
+}
+
+static void set_option(job *job, settings *s, const option *o, const char *text) {
+    void *member = (char *)s + o->member;
+    switch (o->kind) {
+    case TEXT:
+        *(const char **)member = text;
+        break;
+    case FLAG:
+        *(bool *)member = parse_choice(job, o, "false|true", text);
+        break;
+    case CHOICE:
+        *(int *)member = parse_choice(job, o, o->about.argument, text);
+        break;
+    case REAL:
+        *(number *)member = parse_real(job, o, text);
+        break;
+    case WHOLE:
+        *(uint64_t *)member = (uint64_t)parse_real(job, o, text).value;
+        break;
+    case SCHEDULE:
+        *(schedule *)member = schedule_parse(job, text);
+        break;
+    }
+}
+
+static option_id option_named(job *job, const char *command, const char *name) {
+    const char *names[OPTION_COUNT];
+    for (option_id id = 0; id < OPTION_COUNT; id++)
+        names[id] = option_name(id);
+    int id = word_index(name, names, OPTION_COUNT);
+    if (id < 0)
+        job_fail(job, RLSTAB_BAD_INPUT, "unknown option --%.60s; the nearest known one is --%s",
+                 name, nearest_word(name, names, OPTION_COUNT));
+    if (!command_takes(command, id))
+        job_fail(job, RLSTAB_BAD_INPUT, "%s does not take --%s, which is for: %s", command,
+                 names[id], OPTIONS[id].about.commands);
+    return id;
+}
+
+settings settings_parse(job *job, const char *command, const char *const *options) {
+    settings s = {.command = command, .options = options};
+    for (option_id id = 0; id < OPTION_COUNT; id++)
+        if (OPTIONS[id].preset)
+            set_option(job, &s, OPTIONS + id, OPTIONS[id].preset);
+    for (; options && options[0]; options += 2) {
+        option_id id = option_named(job, command, options[0]);
+        if (!options[1] || settings_given(&s, id))
+            job_fail(job, RLSTAB_BAD_INPUT, "--%s %s", option_name(id),
+                     options[1] ? "is given twice" : "needs a value");
+        s.given |= OPTION_BIT(id);
+        set_option(job, &s, OPTIONS + id, options[1]);
+    }
+    job_set_threads(job, s.threads);
+    job_set_time_limit(job, s.time_limit.value);
+    return s;
+}
+
+void settings_require(job *job, const settings *s, option_id id) {
+    const rlstab_option *about = &OPTIONS[id].about;
+    if (!settings_given(s, id))
+        job_fail(job, RLSTAB_BAD_INPUT, "%s needs --%s %s (%s)", s->command, about->name,
+                 about->argument, about->help);
+}
+
+void put_setting(job *job, value *parameters, const settings *s, option_id id) {
+    const option *o = OPTIONS + id;
+    const void *member = (const char *)s + o->member;
+    char *key = job_format(job, "%s", o->about.name);
+    for (char *dash = strchr(key, '-'); dash; dash = strchr(dash, '-'))
+        *dash = '_';
+    const char *words[MOST_WORDS];
+    const schedule *steps = o->kind == SCHEDULE ? member : NULL;
+    if (o->kind == FLAG)
+        put_boolean(parameters, key, *(const bool *)member);
+    else if (o->kind == REAL)
+        put_number(parameters, key, ((const number *)member)->value);
+    else if (o->kind == WHOLE)
+        put_number(parameters, key, (double)*(const uint64_t *)member);
+    else if (o->kind == CHOICE && split_words(job, o->about.argument, words))
+        put_text(parameters, key, "%s", words[*(const int *)member]);
+    else if (!settings_given(s, id))
+        put_null(parameters, key);
+    else if (steps && schedule_is_constant(steps))
+        put_number(parameters, key, steps->scale.value);
+    else
+        put_text(parameters, key, "%s", steps ? steps->text : *(const char *const *)member);
+}

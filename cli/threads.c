@@ -6,8 +6,10 @@
 #include <cblas.h>
 
 #ifdef __linux__
+#include <omp.h>
 #include <sched.h>
 #include <stdbool.h>
+#include <stdlib.h>
 #include <string.h>
 
 static cpu_set_t allowed_cores;
@@ -36,8 +38,11 @@ static void confine(int count, char **words, char **environment) {
 __attribute__((section(".preinit_array"), used)) static typeof(confine) *const PREINIT = confine;
 
 static void release(void) {
-    if (confined)
-        sched_setaffinity(0, sizeof allowed_cores, &allowed_cores);
+    if (!confined)
+        return;
+    sched_setaffinity(0, sizeof allowed_cores, &allowed_cores);
+    if (!getenv("OMP_NUM_THREADS")) /* OpenMP's default counted the one core too */
+        omp_set_num_threads(CPU_COUNT(&allowed_cores));
 }
 #else
 static void release(void) {}

@@ -128,7 +128,7 @@ void problem_describe(job *job, const problem *p, value *result) {
     value *parameters = put_object(result, "parameters");
     uint64_t unused = NOT_PARAMETERS | (RULE_PARAMETERS & ~p->rule->parameters);
     for (option_id id = 0; id < OPTION_COUNT; id++)
-        if (command_takes(p->settings.command, id) && !(unused & OPTION_BIT(id)) &&
+        if (option_is_for(p->settings.command, id) && !(unused & OPTION_BIT(id)) &&
             !is_varied(p, id))
             put_setting(job, parameters, &p->settings, id);
     model_describe(p->model, result);

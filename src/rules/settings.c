@@ -64,7 +64,7 @@ const rlstab_option *rlstab_option_at(size_t index) {
 
 const char *option_name(option_id id) { return OPTIONS[id].about.name; }
 
-bool command_takes(const char *command, option_id id) {
+bool option_is_for(const char *command, option_id id) {
     return strstr(OPTIONS[id].about.commands, command);
 }
 
@@ -135,7 +135,7 @@ static option_id option_named(job *job, const char *command, const char *name) {
     if (id < 0)
         job_fail(job, RLSTAB_BAD_INPUT, "unknown option --%.60s; the nearest known one is --%s",
                  name, nearest_word(name, names, OPTION_COUNT));
-    if (!command_takes(command, id))
+    if (!option_is_for(command, id))
         job_fail(job, RLSTAB_BAD_INPUT, "%s does not take --%s, which is for: %s", command,
                  names[id], OPTIONS[id].about.commands);
     return id;

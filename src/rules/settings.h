@@ -52,6 +52,6 @@ static inline bool settings_given(const settings *s, option_id id) {
 settings settings_parse(job *job, const char *command, const char *const *options);
 void settings_require(job *job, const settings *s, option_id id);
 const char *option_name(option_id id);
-bool command_takes(const char *command, option_id id);
+bool option_is_for(const char *command, option_id id);
 void put_setting(job *job, value *parameters, const settings *s,
                  option_id id); /* under its JSON key */

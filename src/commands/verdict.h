@@ -2,9 +2,9 @@
  */
 #pragma once
 
+#include "base/verdict.h"
 #include "rules/rule.h"
 
-typedef enum verdict { STABLE, UNSTABLE, MARGINAL, UNDECIDED } verdict;
 typedef enum question { ODE_QUESTION, SAMPLED_QUESTION, MEAN_QUESTION } question;
 
 const char *verdict_name(verdict v);

@@ -109,8 +109,8 @@ static const char *other_reason(verdict v, const growth_bounds *growth, double s
                         : "The greedy choice never changes the mean ODE's matrix, and it has an "
                           "eigenvalue with a positive real part.";
     if (!growth->switches)
-        return "The greedy choice never changes the mean update's matrix, and rounding cannot tell "
-               "its leading eigenvalue from the boundary of stability.";
+        return "The greedy choice never changes the mean update's matrix, and the bounds on its "
+               "leading eigenvalue lie on both sides of the boundary of stability.";
     if (growth->lower > 0)
         return "The mean update would grow if one policy stayed greedy. That does not show "
                "divergence, because the greedy policy changes with the weights.";

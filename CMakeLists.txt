@@ -43,14 +43,9 @@ target_link_libraries(rlstab PRIVATE core)
 set_target_properties(rlstab PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 
 file(GLOB CLI_SOURCES CONFIGURE_DEPENDS cli/*.c)
-# The program can link only once the library has its public functions.
-execute_process(COMMAND grep -rq rlstab_model_load ${PROJECT_SOURCE_DIR}/src --include=*.c
-                RESULT_VARIABLE NO_PUBLIC_FUNCTIONS)
-if(NOT NO_PUBLIC_FUNCTIONS)
 add_executable(cli ${CLI_SOURCES})
 target_link_libraries(cli PRIVATE core)
 set_target_properties(cli PROPERTIES OUTPUT_NAME rlstab)
-endif()
 
 if(RLSTAB_TESTS)
   enable_testing()

@@ -32,11 +32,13 @@ static const rlstab_option *option_named(const char *name) {
     return NULL;
 }
 
-static bool takes_options(const command *chosen) {
-    for (size_t i = 0; rlstab_option_at(i); i++)
+static const char *nearest_option(const command *chosen, const char *typed) {
+    const char *known[MAX_OPTIONS] = {"json", "help", "version"};
+    size_t count = 3;
+    for (size_t i = 0; chosen && rlstab_option_at(i) && count < MAX_OPTIONS; i++)
         if (command_takes(chosen, rlstab_option_at(i)))
-            return true;
-    return false;
+            known[count++] = rlstab_option_at(i)->name;
+    return rlstab_nearest_word(typed, known, count);
 }
 
 /* The flags that the library never sees. */
@@ -66,15 +68,15 @@ static bool read_option(arguments *given, char *word, const char *next) {
         *flag = true;
         return false;
     }
+    const rlstab_option *option = option_named(name);
+    if (!option)
+        refuse(given, "unknown option --%s; the nearest known one is --%s", name,
+               nearest_option(given->command, name));
     if (!given->command)
         refuse(given, "expected a command before --%s", name);
-    if (!takes_options(given->command))
-        refuse(given, "%s takes no option --%s", given->command->name, name);
-    const rlstab_option *option = option_named(name);
-    if (!option) {
-        given->unknown_option = name;
-        return false;
-    }
+    if (!command_takes(given->command, option))
+        refuse(given, "%s does not take --%s, which is for: %s", given->command->name, name,
+               option->commands);
     if (value || !option->argument) {
         add_option(given, name, value ? value : "true");
         return false;
@@ -103,7 +105,7 @@ static void read_operand(arguments *given, const char *word) {
 arguments arguments_read(char **words) {
     arguments given = {0};
     bool options_ended = false;
-    for (; *words && !given.unknown_option; words++) {
+    for (; *words; words++) {
         char *word = *words;
         if (options_ended || word[0] != '-' || strcmp(word, "-") == 0)
             read_operand(&given, word);
@@ -116,7 +118,7 @@ arguments arguments_read(char **words) {
         else if (read_option(&given, word, words[1]))
             words++;
     }
-    if (given.help || given.version || given.unknown_option)
+    if (given.help || given.version)
         return given;
     if (!given.command)
         refuse(&given, "expected a command");

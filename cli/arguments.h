@@ -10,7 +10,6 @@ typedef struct arguments {
     const char *operand;
     const char *options[2 * MAX_OPTIONS + 1]; /* as the library takes them */
     size_t option_count;
-    const char *unknown_option; /* the first one; the words after it were not read */
     bool json, help, version;
 } arguments;
 

@@ -30,27 +30,19 @@ static void catch_interrupt(void) {
                   NULL);
 }
 
-static rlstab_status call(rlstab_context *context, const command *chosen, const char *operand,
-                          const char *const *options, rlstab_value **result) {
-    if (chosen->on_operand)
-        return chosen->on_operand(context, operand, options, result);
-    rlstab_model *model = NULL;
-    rlstab_status status = rlstab_model_load(context, operand, &model);
-    if (status != RLSTAB_OK)
-        return status;
-    status = interrupted ? RLSTAB_CANCELLED : chosen->on_model(context, model, options, result);
-    rlstab_model_free(model);
-    return status;
-}
-
 static rlstab_status compute(rlstab_context *context, const arguments *given,
                              rlstab_value **result) {
-    if (!given->unknown_option)
-        return call(context, given->command, given->operand, given->options, result);
-    /* The next word may be its value or the operand, so neither is read. The library refuses the
-     * name on any model, and knows the nearest one. */
-    const char *const options[] = {given->unknown_option, "", NULL};
-    return call(context, given->command, "example:scalar-q", options, result);
+    const command *chosen = given->command;
+    if (chosen->on_operand)
+        return chosen->on_operand(context, given->operand, given->options, result);
+    rlstab_model *model = NULL;
+    rlstab_status status = rlstab_model_load(context, given->operand, &model);
+    if (status != RLSTAB_OK)
+        return status;
+    status =
+        interrupted ? RLSTAB_CANCELLED : chosen->on_model(context, model, given->options, result);
+    rlstab_model_free(model);
+    return status;
 }
 
 static rlstab_status print(rlstab_context *context, const arguments *given,

@@ -100,6 +100,8 @@ typedef struct rlstab_option {
 } rlstab_option;
 
 const rlstab_option *rlstab_option_at(size_t index); /* NULL past the last */
+/* For messages: the one of `known`, which has at least one, that `typed` most likely stands for. */
+const char *rlstab_nearest_word(const char *typed, const char *const *known, size_t count);
 
 /* ---- Results (docs/results.md) ----
  *

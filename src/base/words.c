@@ -49,6 +49,10 @@ const char *nearest_word(const char *typed, const char *const *known, size_t cou
     return nearest;
 }
 
+const char *rlstab_nearest_word(const char *typed, const char *const *known, size_t count) {
+    return nearest_word(typed, known, count);
+}
+
 const char *join_words(job *job, const char *const *words, size_t count) {
     const char *joined = words[0];
     for (size_t i = 1; i < count; i++)

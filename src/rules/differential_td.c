@@ -32,6 +32,7 @@ static dynamics *mean_dynamics(algebra algebra, const problem *p) {
     matrix_free(moves);
     mean->base = matrix_scale_rows(mean->left, laplacian);
     matrix_free(laplacian);
+    mean->leak = matrix_scale_rows(mean->left, leak);
 
     classes recurrent = chain_target_classes(algebra.job, c, 1);
     mean->recurrent = job_copy(algebra.job, &recurrent, 1, sizeof recurrent);

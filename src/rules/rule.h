@@ -30,6 +30,7 @@ typedef struct dynamics {
     /* Several recurrent classes of the target leave count - 1 semisimple zero eigenvalues at every
      * eta. NULL for a rule to which that does not apply. */
     const classes *recurrent;
+    matrix *leak; /* with `recurrent`: the row sums of `base`, free of its diagonal's rounding */
 } dynamics;
 
 struct rule {

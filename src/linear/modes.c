@@ -1,0 +1,154 @@
+/* One spectrum is accurate only against its largest eigenvalue. So that of A gives the fast modes,
+ * and those of (A + shift I)^-1, for ever smaller shifts, give the rest, a band at a time. */
+#include "linear/modes.h"
+
+#include "linear/elimination.h"
+#include "linear/spectrum.h"
+
+#include <cblas.h>
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A's own band reaches this far below its norm, and each other band this far round its shift. */
+static const double FIRST_BAND = 1e-6, HALF_BAND = 1e-3;
+
+typedef struct band {
+    double shift; /* 0 for A itself */
+    double floor; /* smaller eigenvalues are left to the next band */
+    spectrum *spectrum;
+} band;
+
+static band direct_band(const pencil *p, double eta) {
+    matrix *a = matrix_dense(p->base);
+    for (size_t i = 0; i < p->size; i++)
+        for (size_t j = 0; j < p->size; j++)
+            matrix_doubles(a)[i * p->size + j] += eta * p->left[i];
+    double norm = 2 * p->fastest_rate + eta * cblas_dasum((int)p->size, p->left, 1);
+    band b = {0, FIRST_BAND * norm, spectrum_of(p->job, a)};
+    /* Entries of L and eta u e' may have cancelled. */
+    b.spectrum->backward_error += 4 * DBL_EPSILON * norm;
+    return b;
+}
+
+/* Fills in the transpose of shift (shift I + L)^-1, whose entries are at most 1. */
+static void fill_resolvent(const pencil *p, double shift, double *transposed) {
+    enum { BLOCK = 128 };
+    size_t n = p->size;
+    job_mark_t mark = job_mark(p->job);
+    elimination *e = elimination_new(p->job, p->base);
+    elimination_factor(e, p->leak, shift);
+    double complex *columns = NEW(p->job, double complex, BLOCK *n);
+    for (size_t first = 0; first < n; first += BLOCK) {
+        size_t count = n - first < BLOCK ? n - first : BLOCK;
+        memset(columns, 0, count * n * sizeof *columns);
+        for (size_t j = 0; j < count; j++)
+            columns[j * n + first + j] = shift;
+        elimination_solve(e, columns, count);
+        for (size_t k = 0; k < count * n; k++)
+            transposed[first * n + k] = creal(columns[k]);
+        job_poll(p->job);
+    }
+    job_release(p->job, mark);
+}
+
+/* By the formula of Sherman and Morrison: K - K u e' K / (shift / eta + e' K u). */
+static band inverted_band(const pencil *p, double eta, double shift) {
+    int n = (int)p->size;
+    matrix *inverse = matrix_zeros(p->base->algebra, p->size, p->size);
+    double *k = matrix_doubles(inverse), *column = NEW(p->job, double, 2 * p->size);
+    double *row = column + n;
+    fill_resolvent(p, shift, k);
+    cblas_dgemv(CblasColMajor, CblasNoTrans, n, n, 1, k, n, p->left, 1, 0, column, 1);
+    for (size_t j = 0; j < p->size; j++)
+        row[j] = cblas_dasum(n, k + j * p->size, 1);
+    cblas_dscal(n, 1 / (shift / eta + cblas_dasum(n, column, 1)), column, 1);
+    cblas_dger(CblasColMajor, n, n, -1, column, 1, row, 1, k, n);
+    cblas_dimatcopy(CblasColMajor, CblasTrans, n, n, 1, k, n, n);
+    band b = {shift, HALF_BAND * shift, spectrum_of(p->job, inverse)};
+    b.spectrum->backward_error += 16 * DBL_EPSILON * sqrt(n);
+    return b;
+}
+
+typedef struct mode {
+    double complex value; /* an eigenvalue of A */
+    size_t index;         /* in its band's spectrum */
+} mode;
+
+static int by_falling_size(const void *a, const void *b) {
+    double first = cabs(((const mode *)a)->value), second = cabs(((const mode *)b)->value);
+    return (first < second) - (first > second);
+}
+
+static mode *sorted_modes(job *job, const band *b) {
+    mode *list = NEW(job, mode, b->spectrum->count);
+    for (size_t i = 0; i < b->spectrum->count; i++) {
+        double complex value = b->spectrum->values[i];
+        list[i] = (mode){b->shift > 0 ? b->shift / value - b->shift : value, i};
+    }
+    qsort(list, b->spectrum->count, sizeof *list, by_falling_size);
+    return list;
+}
+
+static bool may_be_on_boundary(const pencil *p, const band *b, mode m, double margin) {
+    if (margin > cabs(m.value) / 100)
+        return false;
+    double complex factor = 1 - p->step * m.value;
+    double complex nearest = m.value - 2 * margin / (1 + cabs(factor)) * (factor / cabs(factor));
+    return spectrum_may_reach(p->job, b->spectrum, m.index,
+                              b->shift > 0 ? b->shift / (nearest + b->shift) : nearest);
+}
+
+/* Returns whether the mode is the least stable so far. */
+static bool judge(const pencil *p, const band *b, mode m, modes *all) {
+    double size = cabs(m.value), cosine = creal(m.value) / size;
+    double margin = creal(m.value) - p->step * size * size / 2;
+    if (may_be_on_boundary(p, b, m, margin))
+        all->doubtful++;
+    else if (margin < 0)
+        all->unstable++;
+    all->longest_step = fmin(all->longest_step, cosine > 1e-7 ? 2 * cosine / size : 0);
+    if (margin >= all->margin)
+        return false;
+    all->margin = margin;
+    all->leading = m.value;
+    return true;
+}
+
+/* Judges the band's modes after the `done` fastest, and returns how many are done then. */
+static size_t judge_band(const pencil *p, const band *b, size_t done, size_t wanted, modes *all) {
+    const mode *list = sorted_modes(p->job, b), *leading = NULL;
+    /* A band ends in a gap, so that the next one ranks the same modes first. */
+    for (double floor = b->floor; done < wanted && cabs(list[done].value) >= floor; done++) {
+        floor = fmin(floor, (1 - 1e-5) * cabs(list[done].value));
+        if (judge(p, b, list[done], all))
+            leading = &list[done];
+    }
+    if (leading)
+        memcpy(all->vector, spectrum_vector(p->job, b->spectrum, leading->index, RIGHT_VECTOR),
+               p->size * sizeof *all->vector);
+    return done;
+}
+
+modes modes_of(const pencil *p, double eta) {
+    spectrum_require_size(p->job, p->size);
+    job_require_memory(p->job, 3.0 * sizeof(double) * (double)(p->size * p->size),
+                       "finding eigenvalues");
+    modes all = {.margin = INFINITY, .longest_step = INFINITY};
+    all.vector = NEW(p->job, double complex, p->size);
+    size_t done = 0, wanted = p->size - (p->classes > 1 ? p->classes - 1 : 0);
+    for (double shift = 0; done < wanted;) {
+        job_mark_t mark = job_mark(p->job);
+        band b = shift > 0 ? inverted_band(p, eta, shift) : direct_band(p, eta);
+        done = judge_band(p, &b, done, wanted, &all);
+        job_release(p->job, mark);
+        shift = HALF_BAND * b.floor;
+        if (done < wanted && shift < 1e-300)
+            job_fail(p->job, RLSTAB_NUMERICAL_FAILURE, "a mode is too slow for double precision");
+    }
+    all.verdict = all.unstable ? UNSTABLE : all.doubtful ? UNDECIDED : STABLE;
+    if (all.verdict == STABLE && p->classes > 1)
+        all.verdict = MARGINAL;
+    return all;
+}

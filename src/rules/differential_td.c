@@ -5,6 +5,7 @@
  * It conserves J - eta e'v, which leaves the matrix W (I - P + eta e e'). */
 #include "model/tables.h"
 #include "rules/rule.h"
+#include "simulate/engine.h"
 
 static dynamics *mean_dynamics(algebra algebra, const problem *p) {
     const chain *c = p->chain;
@@ -39,10 +40,41 @@ static dynamics *mean_dynamics(algebra algebra, const problem *p) {
     return mean;
 }
 
+/* ---- The sample update ---- */
+
+ALWAYS_INLINE bool update(learner *l, sample s, double step) {
+    double *v = l->weights, rate = l->scalars.reward_rate;
+    /* A step that stays put reads the spare zero twice, and so need not wait for the last write. */
+    size_t from = s.row, to = s.next;
+    size_t spare = UNPREDICTABLE(from == to) ? l->count - from : 0;
+    double delta = (s.reward + (v[to + spare] - v[from + spare])) - rate;
+    double size = step * s.ratio;
+    double value = v[from] + size * delta;
+    rate += (l->eta * size) * delta;
+    bool finite = !RARELY(!isfinite(value + rate)) || (isfinite(value) && isfinite(rate));
+    if (!finite && s.ratio == 0)
+        return true; /* only the unused delta overflowed */
+    v[from] = value;
+    l->scalars.reward_rate = rate;
+    return finite;
+}
+
+ENGINE_LOOP(loop, update(l, s, step))
+
+static block_loop *loop_for(const learner *l) {
+    (void)l;
+    return loop;
+}
+
+static bool is_idle(const sample *s) { return s->ratio == 0; }
+
+static const sampled_rule sampled = {.loop_for = loop_for, .is_idle = is_idle};
+
 const rule DIFFERENTIAL_TD = {
     .name = "differential-td",
     .title = "differential TD",
     .parameters = OPTION_BIT(OPTION_ETA),
     .has_reward_rate = true,
     .dynamics = mean_dynamics,
+    .sampled = &sampled,
 };

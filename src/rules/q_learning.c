@@ -5,6 +5,7 @@
 #include "base/exact.h"
 #include "model/tables.h"
 #include "rules/rule.h"
+#include "simulate/weights.h"
 
 /* Weight decay moves every weight; without it, only the span of the sampled features moves. */
 static feature_span moving_span(algebra algebra, const problem *p) {
@@ -83,6 +84,85 @@ static bool stays_bounded(const problem *p) {
     return p->features.tabular && is_convex && number_compare(s->discount, (number){1, NULL}) < 0;
 }
 
+/* ---- The sample update: weights = (1 - step c) weights + step delta x ---- */
+
+ALWAYS_INLINE double larger(double a, double b) { return a > b ? a : b; }
+
+/* In this order, little has to wait for the maximum. */
+ALWAYS_INLINE double change_of(const learner *l, sample s, double step, double value, double best) {
+    return step * (s.reward - value) + step * l->discount[s.ends] * best;
+}
+
+/* Every action is available, and c = 0. */
+ALWAYS_INLINE bool update_plain_table(learner *l, sample s, double step, size_t actions) {
+    double *q = l->weights;
+    const double *next = q + s.next * actions;
+    double best = next[0];
+    for (size_t action = 1; action < actions; action++)
+        best = larger(best, next[action]);
+    q[s.row] += change_of(l, s, step, q[s.row], best);
+    return isfinite(q[s.row]);
+}
+
+/* Regularisation shrinks a scale that all the weights share. It is multiplied out only before it
+ * would vanish or grow, or a stored weight would overflow. */
+ALWAYS_INLINE bool update_table(learner *l, sample s, double step) {
+    double *q = l->weights, scale = l->scalars.scale, best = -INFINITY;
+    for (size_t pair = s.next * l->actions; pair < (s.next + 1U) * l->actions; pair++)
+        best = larger(best, scale * q[pair] + (l->penalty ? l->penalty[pair] : 0));
+    double change = change_of(l, s, step, scale * q[s.row], best);
+    double decay = 1 - step * l->regularization;
+    scale *= decay;
+    double stored = q[s.row] + change * (1 / scale);
+    if (!RARELY(!(fabs(scale) > 0x1p-800 && fabs(scale) <= 1 && isfinite(stored)))) {
+        q[s.row] = stored;
+        l->scalars.scale = scale;
+        return true;
+    }
+    multiply_all(q, scale, l->count);
+    q[s.row] += change;
+    l->scalars.scale = 1;
+    return isfinite(largest_size(q, l->count));
+}
+
+/* With `blocks`, a state has one row of features and each action its own block of weights. */
+ALWAYS_INLINE bool update_linear(learner *l, sample s, double step, size_t actions, bool blocks) {
+    size_t width = l->width, first = s.next * actions;
+    const double *x = l->features + (blocks ? s.row / (uint32_t)actions : s.row) * width;
+    const double *y = l->features + (blocks ? s.next : first) * width;
+    double *own = l->weights + (blocks ? s.row % (uint32_t)actions * width : 0);
+    double best = -INFINITY;
+    for (size_t a = 0; a < actions; a++)
+        if (!l->penalty || l->penalty[first + a] == 0)
+            best = larger(best, blocks ? dot(y, l->weights + a * width, width)
+                                       : dot(y + a * width, l->weights, width));
+    double change = change_of(l, s, step, dot(x, own, width), best);
+    double decay = 1 - step * l->regularization;
+    if (l->regularization != 0)
+        multiply_all(l->weights, decay, l->count);
+    add_multiple(own, change, x, width);
+    return still_finite(l, decay, change);
+}
+
+ENGINE_LOOP(two_actions_loop, update_plain_table(l, s, step, 2))
+ENGINE_LOOP(four_actions_loop, update_plain_table(l, s, step, 4))
+ENGINE_LOOP(plain_table_loop, update_plain_table(l, s, step, l->actions))
+ENGINE_LOOP(table_loop, update_table(l, s, step))
+ENGINE_LOOP(state_features_loop, update_linear(l, s, step, l->actions, true))
+ENGINE_LOOP(action_features_loop, update_linear(l, s, step, l->actions, false))
+
+static block_loop *loop_for(const learner *l) {
+    if (l->features)
+        return l->width < l->count ? state_features_loop : action_features_loop;
+    if (l->penalty || l->regularization != 0)
+        return table_loop;
+    return l->actions == 2   ? two_actions_loop
+           : l->actions == 4 ? four_actions_loop
+                             : plain_table_loop;
+}
+
+static const sampled_rule sampled = {.loop_for = loop_for};
+
 const rule Q_LEARNING = {
     .name = "q-learning",
     .title = "Q-learning",
@@ -90,5 +170,6 @@ const rule Q_LEARNING = {
     .control = true,
     .takes_features = true,
     .dynamics = mean_dynamics,
+    .sampled = &sampled,
     .stays_bounded = stays_bounded,
 };

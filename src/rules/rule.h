@@ -42,6 +42,7 @@ struct rule {
     bool takes_features;
     /* `drive` and `rate_offset` are at the settings' eta; the rest does not depend on it. */
     dynamics *(*dynamics)(algebra algebra, const problem *p);
+    const struct sampled_rule *sampled; /* its update, for the simulator (simulate/engine.h) */
     /* Whether every sampled update at the constant step is a convex combination of bounded terms,
      * decided exactly. NULL if it never is. */
     bool (*stays_bounded)(const problem *p);

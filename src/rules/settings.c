@@ -42,7 +42,7 @@ static const option OPTIONS[OPTION_COUNT] = {
     [OPTION_STEPS] = {{"steps", "N", "simulate",
         "the length of each run"}, WHOLE, AT(steps), 0, 1e15},
     [OPTION_SEEDS] = {{"seeds", "N", "simulate",
-        "the number of runs (default 1)"}, WHOLE, AT(seeds), 1, 1e7, "1"},
+        "the number of runs (default 1)"}, WHOLE, AT(seeds), 1, 1e6, "1"},
     [OPTION_FIRST_SEED] = {{"first-seed", "K", "simulate",
         "the seed of the first run (default 1)"}, WHOLE, AT(first_seed), 0, 1e15, "1"},
     [OPTION_INIT] = {{"init", "model|worst", "simulate",

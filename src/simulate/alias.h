@@ -1,0 +1,66 @@
+/* Rows of discrete distributions, each drawn from in constant time by the alias method. A draw
+ * gives a label and the row to draw from next, so a table is a Markov chain with labelled moves. */
+#pragma once
+
+#include "base/job.h"
+#include "simulate/random.h"
+
+/* One word, to keep a walk's chain of dependent loads short. From the top: the next row's first
+ * slot, the label, and the shift that turns 64 random bits into one of that row's slots. */
+typedef uint64_t choice;
+enum { SHIFT_BITS = 6, LABEL_BITS = 29, LABEL_LIMIT = 1 << LABEL_BITS };
+
+ALWAYS_INLINE uint32_t choice_label(choice c) { return (c >> SHIFT_BITS) % LABEL_LIMIT; }
+ALWAYS_INLINE size_t choice_first_slot(choice c) { return c >> (SHIFT_BITS + LABEL_BITS); }
+ALWAYS_INLINE bool same_row(choice a, choice b) {
+    return choice_first_slot(a) == choice_first_slot(b);
+}
+ALWAYS_INLINE choice choice_relabelled(choice c, uint32_t label) {
+    return c ^ (choice)(choice_label(c) ^ label) << SHIFT_BITS;
+}
+
+/* Slot i gives its first choice with probability (cuts[i] + rests[i]) / 65536. Only a tie with the
+ * cut reads the rest, which keeps probabilities far below 1e-12 faithful at no cost. */
+typedef struct alias_table {
+    choice (*slots)[2];
+    uint16_t *cuts;
+    double *rests;
+    choice *rows; /* for each row, a choice with label 0 that leads to it */
+} alias_table;
+
+/* Uses the top of `bits` for the slot. */
+ALWAYS_INLINE choice alias_pick(const alias_table *table, choice row, uint64_t bits, uint16_t coin,
+                                generator *g) {
+    size_t slot = choice_first_slot(row) + (bits >> row % 64);
+    uint16_t cut = table->cuts[slot];
+    choice own = table->slots[slot][0], other = table->slots[slot][1];
+    choice picked = UNPREDICTABLE(coin < cut) ? own : other;
+    if (RARELY(coin == cut))
+        picked = table->slots[slot][random_uniform(g) >= table->rests[slot]];
+    return picked;
+}
+
+ALWAYS_INLINE choice alias_draw(const alias_table *table, choice row, generator *g) {
+    uint64_t bits = random_bits(g);
+    return alias_pick(table, row, bits, (uint16_t)bits, g);
+}
+
+/* One random word serves two independent draws from narrow rows: the first takes its outer 32 bits,
+ * and the second its inner 32. */
+ALWAYS_INLINE bool row_is_narrow(choice row) { return row % 64 >= 48; }
+ALWAYS_INLINE choice alias_first(const alias_table *table, choice row, uint64_t bits,
+                                 generator *g) {
+    return alias_pick(table, row, bits, (uint16_t)bits, g);
+}
+ALWAYS_INLINE choice alias_second(const alias_table *table, choice row, uint64_t bits,
+                                  generator *g) {
+    return alias_pick(table, row, bits << 16, (uint16_t)(bits >> 16), g);
+}
+
+/* Rows are numbered from 0 and may be built in any order. Weights need no normalising, and those
+ * that are not positive are dropped. A row that is left empty must never be drawn from. */
+typedef struct alias_builder alias_builder;
+alias_builder *alias_begin(job *job, size_t rows, size_t entries); /* at most, in all rows */
+void alias_add(alias_builder *builder, double weight, uint32_t label, size_t next_row);
+void alias_end_row(alias_builder *builder, size_t row);
+alias_table alias_finish(alias_builder *builder);

@@ -1,0 +1,117 @@
+/* What a rule needs to be simulated. It writes one inlined `sample_update`, and ENGINE_LOOP
+ * compiles the engine's loops around it. */
+#pragma once
+
+#include "simulate/moves.h"
+#include "simulate/step_sizes.h"
+
+/* What a rule keeps besides its weights. */
+typedef struct scalars {
+    double reward_rate;
+    double scale; /* the weights are this times the stored ones; it starts at 1 */
+    double bound; /* on the size of every weight, for a rule that cares to keep it */
+} scalars;
+
+/* A run's whole state. */
+typedef struct run {
+    generator random;
+    uint64_t step; /* steps taken, with the one that overflowed */
+    bool overflowed;
+    uint32_t state;   /* while going step by step */
+    choice drawn;     /* leads to the row of the next draw */
+    uint64_t reached; /* under global skipping, the steps that precede `drawn` */
+    scalars scalars;
+    double *weights; /* followed by one that stays zero */
+    int64_t *visits; /* for each row of the features, under a local clock */
+} run;
+
+/* All that an update reads and writes. The loops hold a copy, so that it lives in registers. */
+typedef struct learner {
+    double *weights;
+    scalars scalars;
+    size_t count, width, actions; /* as in feature_map and the model */
+    double eta, regularization;
+    const double *discount; /* by sample.ends: the discount, and 0 */
+    const double *features; /* rows of `width`; NULL if tabular */
+    double largest_feature;
+    const double *penalty; /* for each pair, 0 or -inf if unavailable; NULL if all are available */
+} learner;
+
+/* Returns false if a weight or J is no longer finite. */
+typedef bool sample_update(learner *l, sample s, double step);
+
+/* What all the runs of a simulation share. */
+typedef struct engine {
+    learner learner;
+    const sample *samples;
+    alias_table walk;
+    const step_sizes *steps;
+} engine;
+
+enum { BLOCK_SIZE = 256 };
+typedef struct block {
+    size_t count;
+    const sample *const *samples; /* NULL to draw them step by step */
+    const double *steps;          /* NULL, with drawn samples, to go by the visits */
+} block;
+
+/* Returns how many of the block's updates came before an overflow: all, if there is none. */
+typedef size_t block_loop(const engine *e, run *r, block b);
+
+typedef struct sampled_rule {
+    block_loop *(*loop_for)(const learner *l);
+    /* Whether the update leaves everything as it is, whatever the weights. NULL if it never does.
+     * Only for rules whose rows are states. */
+    bool (*is_idle)(const sample *s);
+} sampled_rule;
+
+ALWAYS_INLINE size_t walk_block(const engine *e, run *r, block b, bool local, learner *l,
+                                sample_update *update) {
+    const alias_table walk = e->walk;
+    const sample *samples = e->samples;
+    generator random = r->random;
+    choice drawn = r->drawn;
+    uint32_t state = r->state;
+    size_t done = 0;
+    for (; done < b.count; done++) {
+        drawn = alias_draw(&walk, drawn, &random);
+        sample s = samples[choice_label(drawn)];
+        if (RARELY(s.next == RESTART)) {
+            drawn = alias_draw(&walk, drawn, &random);
+            s.next = choice_label(drawn);
+        }
+        state = s.next;
+        double step = local ? step_size_at(e->steps, (double)++r->visits[s.row]) : b.steps[done];
+        if (RARELY(!update(l, s, step)))
+            break;
+    }
+    r->random = random;
+    r->drawn = drawn;
+    if (local)
+        r->state = state;
+    return done;
+}
+
+ALWAYS_INLINE size_t run_block(const engine *e, run *r, block b, sample_update *update) {
+    learner l = e->learner;
+    l.weights = r->weights;
+    l.scalars = r->scalars;
+    size_t done = 0;
+    if (b.samples)
+        while (done < b.count && !RARELY(!update(&l, *b.samples[done], b.steps[done])))
+            done++;
+    else if (b.steps)
+        done = walk_block(e, r, b, false, &l, update);
+    else
+        done = walk_block(e, r, b, true, &l, update);
+    r->scalars = l.scalars;
+    return done;
+}
+
+/* Defines the block_loop `name`. `update` is an expression in the arguments of a sample_update. */
+#define ENGINE_LOOP(name, update)                                                                  \
+    ALWAYS_INLINE bool name##_update(learner *l, sample s, double step) { return update; }         \
+    EVERY_WIDTH static size_t name##_at_width(const engine *e, run *r, block b) {                  \
+        return run_block(e, r, b, name##_update);                                                  \
+    }                                                                                              \
+    static size_t name(const engine *e, run *r, block b) { return name##_at_width(e, r, b); }

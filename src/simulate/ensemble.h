@@ -1,0 +1,16 @@
+/* All the runs of one command, across threads. */
+#pragma once
+
+#include "simulate/records.h"
+#include "simulate/simulation.h"
+
+typedef struct run_result {
+    double *weights; /* the caller gives the room */
+    record last;
+    bool overflowed;
+    record *records; /* the caller gives room for every record step, or NULL for none */
+    size_t record_count;
+} run_result;
+
+void run_seeds(job *job, const simulation *sim, record_steps grid, run_result *results);
+void run_mean(job *job, const problem *p, record_steps grid, run_result *result);

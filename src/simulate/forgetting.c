@@ -1,0 +1,187 @@
+#include "simulate/skipping.h"
+
+#include "model/chain.h"
+
+enum { LONGEST_GAP = 4096 };
+
+/* Adds the state's idle probabilities to `row`, by next state. */
+static void add_idle_row(const moves *all, const bool *idle, size_t state, double *row) {
+    for (size_t k = moves_begin(all, state); k < moves_begin(all, state + 1); k++)
+        if (idle[k])
+            row[all->samples[k].next] += all->probability[k];
+}
+
+static void clear_idle_row(const moves *all, const bool *idle, size_t state, double *row) {
+    for (size_t k = moves_begin(all, state); k < moves_begin(all, state + 1); k++)
+        if (idle[k])
+            row[all->samples[k].next] = 0;
+}
+
+/* The least entry of each column of the idle kernel. Columns drop out as they reach zero. */
+static double *column_minima(job *job, const moves *all, const bool *idle, double *row) {
+    double *least = NEW(job, double, all->states);
+    uint32_t *columns = NEW(job, uint32_t, all->states);
+    size_t count = all->states;
+    for (size_t i = 0; i < count; i++) {
+        columns[i] = i;
+        least[i] = 1;
+    }
+    for (size_t state = 0; state < all->states && count; state++) {
+        if (!all->problem->chain->reachable[state])
+            continue;
+        add_idle_row(all, idle, state, row);
+        for (size_t i = count; i-- > 0;)
+            if ((least[columns[i]] = fmin(least[columns[i]], row[columns[i]])) == 0)
+                columns[i] = columns[--count];
+        clear_idle_row(all, idle, state, row);
+    }
+    job_free(job, columns);
+    return least;
+}
+
+static void split_trajectory(job *job, const moves *all, idle_split *split) {
+    double *row = NEW(job, double, all->states);
+    split->forgotten = column_minima(job, all, split->idle, row);
+    for (size_t state = 0; state < all->states; state++) {
+        add_idle_row(all, split->idle, state, row);
+        for (size_t k = moves_begin(all, state); k < moves_begin(all, state + 1); k++) {
+            size_t next = all->samples[k].next;
+            if (split->idle[k])
+                split->weight[k] *= (row[next] - split->forgotten[next]) / row[next];
+        }
+        clear_idle_row(all, split->idle, state, row);
+    }
+    job_free(job, row);
+}
+
+static void split_independent(job *job, const moves *all, idle_split *split) {
+    split->forgotten = NEW(job, double, all->states);
+    for (size_t k = 0; k < all->count; k++)
+        if (split->idle[k]) {
+            split->forgotten[all->samples[k].row] += all->probability[k];
+            split->weight[k] = 0;
+        }
+}
+
+/* The probability that the step after a forgetting one is special and has this outcome. */
+static double fresh_weight(const moves *all, const idle_split *split, size_t outcome) {
+    return split->weight[outcome] * (all->iid ? 1 : split->forgotten[all->samples[outcome].row]);
+}
+
+idle_split split_idle_steps(job *job, const moves *all, const bool *idle) {
+    idle_split split = {.weight = job_copy(job, all->probability, all->count, sizeof(double)),
+                        .idle = NEW(job, bool, all->count)};
+    /* A restart would fill the kernel's row. As an update, it does no harm. */
+    for (size_t k = 0; k < all->count; k++)
+        split.idle[k] = idle[k] && (all->iid || all->samples[k].next != RESTART);
+    (all->iid ? split_independent : split_trajectory)(job, all, &split);
+    double forgets = 0;
+    for (size_t state = 0; state < all->states; state++)
+        forgets += split.forgotten[state];
+    if (forgets < 1e-6) { /* nothing to gain, and 1 - special would lose its digits */
+        job_free(job, split.weight);
+        return (idle_split){.special = 1};
+    }
+    for (size_t state = 0; state < all->states; state++)
+        split.forgotten[state] /= forgets;
+    for (size_t k = 0; k < all->count; k++)
+        split.special += fresh_weight(all, &split, k);
+    return split;
+}
+
+typedef struct table_maker {
+    alias_builder *table;
+    const moves *all;
+    const idle_split *split;
+    bool local;
+} table_maker;
+
+/* Arriving in a state also settles whether the next step is special. */
+static void add_arrival(const table_maker *maker, double weight, uint32_t label, size_t state,
+                        bool may_forget) {
+    double special = maker->all->iid ? 0 : maker->split->special;
+    alias_add(maker->table, weight * special, label, FIRST_STATE_ROW + state);
+    if (may_forget)
+        alias_add(maker->table, weight * (1 - special), label, FORGET_ROW);
+}
+
+static void add_step(const table_maker *maker, double weight, size_t outcome, bool may_forget) {
+    size_t next = maker->all->samples[outcome].next;
+    uint32_t label = !maker->split->idle[outcome] ? outcome : IDLE | (maker->local ? outcome : 1);
+    if (next == RESTART)
+        alias_add(maker->table, weight, label, START_ROW);
+    else
+        add_arrival(maker, weight, label, next, may_forget);
+}
+
+/* Under a global clock, a lone idle step between two that forget is part of the gap. */
+static bool joins_gap(const table_maker *maker, size_t outcome) {
+    return !maker->local && maker->split->idle[outcome];
+}
+
+/* Unlikely idle steps share one entry of FRESH_ROW, which then stays in the cache. */
+static void add_fresh_rows(const table_maker *maker) {
+    const moves *all = maker->all;
+    double special = maker->split->special, rare_total = 0;
+    for (int rare = 1; rare >= 0; rare--) {
+        for (size_t k = 0; k < all->count; k++) {
+            double weight = fresh_weight(all, maker->split, k);
+            double kept = joins_gap(maker, k) ? weight * special : weight;
+            if (rare != (maker->split->idle[k] && kept < special / (8 * (double)all->count)))
+                continue;
+            add_step(maker, weight, k, !joins_gap(maker, k));
+            rare_total += rare ? kept : 0;
+        }
+        if (!rare)
+            alias_add(maker->table, rare_total, maker->local ? NO_STEP : IDLE, RARE_ROW);
+        alias_end_row(maker->table, rare ? RARE_ROW : FRESH_ROW);
+    }
+}
+
+/* From a forgotten state, the gap grows by one step that forgets (`one`) or by a lone idle step and
+ * one that forgets (`two`), or it stops. `here` is the probability that it passes through g. */
+static void add_gap_row(const table_maker *maker) {
+    const idle_split *split = maker->split;
+    double one = 1 - split->special, two = 0, stops = 0;
+    for (size_t k = 0; k < maker->all->count; k++) {
+        double weight = fresh_weight(maker->all, split, k);
+        two += split->idle[k] ? weight * one : 0;
+        stops += split->idle[k] ? weight * split->special : weight;
+    }
+    uint32_t width = 8;
+    while (width < LONGEST_GAP && width * stops < 3.5)
+        width *= 2;
+    uint32_t first = maker->all->iid ? 0 : 1; /* the step that forgot the last known state */
+    uint32_t g = 0;
+    double before = 0, here = 1;
+    for (; g < width - 2; g++) {
+        alias_add(maker->table, here * stops, IDLE | (first + g), FRESH_ROW);
+        double after = one * here + two * before;
+        before = here;
+        here = after;
+    }
+    alias_add(maker->table, here, IDLE | g, FORGET_ROW);
+    alias_add(maker->table, two * before, IDLE | (g + 1), FORGET_ROW);
+}
+
+alias_table forgetting_table(job *job, const moves *all, const idle_split *split, bool local) {
+    alias_builder *table = alias_begin(job, FIRST_STATE_ROW + all->states,
+                                       4 * all->count + 3 * all->states + LONGEST_GAP + 1);
+    table_maker maker = {table, all, split, local};
+    for (size_t state = 0; state < all->states; state++)
+        add_arrival(&maker, all->start[state], state, state, true);
+    alias_end_row(table, START_ROW);
+    if (!local)
+        add_gap_row(&maker);
+    alias_end_row(table, FORGET_ROW);
+    add_fresh_rows(&maker);
+    for (size_t state = 0; local && state < all->states; state++)
+        alias_add(table, split->forgotten[state], state, 0);
+    alias_end_row(table, FORGOTTEN_ROW);
+    for (size_t state = 0; !all->iid && state < all->states; state++) {
+        for (size_t k = moves_begin(all, state); k < moves_begin(all, state + 1); k++)
+            add_step(&maker, split->weight[k], k, true);
+        alias_end_row(table, FIRST_STATE_ROW + state);
+    }
+    return alias_finish(table);
+}

@@ -1,0 +1,117 @@
+#include "simulate/mean.h"
+
+#include "linear/spectrum.h"
+#include "simulate/weights.h"
+
+struct mean_run {
+    const dynamics *dynamics;
+    const step_sizes *steps;
+    double eta;
+    uint64_t step;
+    double *x, *change, *values, *maxima;
+};
+
+/* With zero weights and J = 0, the conserved J - eta e'v is 0, as the worst start needs. */
+static dynamics *dynamics_from_zero(job *job, const problem *p, int clock) {
+    problem *zeroed = job_copy(job, p, 1, sizeof *p);
+    zeroed->weights = numbers_new(job, p->weights.count);
+    zeroed->settings.clock = clock;
+    return problem_dynamics((algebra){job, DOUBLES, 0}, zeroed);
+}
+
+/* The real part of the global clock's least stable mode, with weights of norm 1. */
+static double *worst_coordinates(job *job, const problem *p) {
+    if (p->rule->control)
+        job_fail(job, RLSTAB_BAD_INPUT,
+                 "--init worst needs a linear rule, and %s has a mode for each policy; give the "
+                 "model `weights` instead",
+                 p->rule->title);
+    spectrum_require_size(job, p->chain->state_count);
+    const dynamics *d = dynamics_from_zero(job, p, GLOBAL_CLOCK);
+    const matrix *a = matrix_dense(d->base);
+    if (d->left) {
+        matrix *left = matrix_scale(matrix_of_number(a->algebra, p->settings.eta), d->left);
+        a = matrix_add(a, matrix_multiply(left, matrix_transpose(d->right)));
+    }
+    const spectrum *modes = spectrum_of(job, a);
+    size_t worst = 0;
+    for (size_t i = 1; i < modes->count; i++)
+        if (creal(modes->values[i]) < creal(modes->values[worst]))
+            worst = i;
+    const double complex *mode = spectrum_vector(job, modes, worst, RIGHT_VECTOR);
+    double *x = NEW(job, double, d->size), *weights = NEW(job, double, p->features.count);
+    for (size_t i = 0; i < d->size; i++)
+        x[i] = creal(mode[i]);
+    matrix_apply(d->basis, 1, x, weights);
+    multiply_all(x, 1 / norm_around(0, weights, p->features.count), d->size);
+    return x;
+}
+
+mean_run *mean_run_new(job *job, const problem *p) {
+    chain_require_one_class(job, p->chain);
+    double *worst = p->settings.init == INIT_WORST ? worst_coordinates(job, p) : NULL;
+    const dynamics *d = worst ? dynamics_from_zero(job, p, p->settings.clock)
+                              : problem_dynamics((algebra){job, DOUBLES, 0}, p);
+    mean_run *r = NEW(job, mean_run, 1);
+    *r = (mean_run){.dynamics = d,
+                    .steps = step_sizes_new(job, &p->settings.step_size),
+                    .eta = p->settings.eta.value,
+                    .x = worst ? worst : matrix_doubles(matrix_dense(d->initial)),
+                    .change = NEW(job, double, d->size),
+                    .values = NEW(job, double, d->groups ? d->choices->rows : 0),
+                    .maxima = NEW(job, double, d->groups)};
+    return r;
+}
+
+/* eta right' x */
+static double feedback(const mean_run *r) {
+    return r->eta * dot(matrix_doubles(r->dynamics->right), r->x, r->dynamics->size);
+}
+
+static void add_greedy_values(mean_run *r) {
+    const dynamics *d = r->dynamics;
+    memcpy(r->values, matrix_doubles(d->choice_offset), d->choices->rows * sizeof(double));
+    matrix_apply(d->choices, 1, r->x, r->values);
+    for (size_t g = 0; g < d->groups; g++) {
+        r->maxima[g] = -INFINITY;
+        for (size_t row = d->first_choice[g]; row < d->first_choice[g + 1]; row++)
+            r->maxima[g] = r->values[row] > r->maxima[g] ? r->values[row] : r->maxima[g];
+    }
+    matrix_apply(d->gain, 1, r->maxima, r->change);
+}
+
+bool mean_run_advance(job *job, mean_run *r, uint64_t target) {
+    const dynamics *d = r->dynamics;
+    while (r->step < target) {
+        memcpy(r->change, matrix_doubles(d->drive), d->size * sizeof(double));
+        matrix_apply(d->base, -1, r->x, r->change);
+        if (d->left)
+            add_multiple(r->change, -feedback(r), matrix_doubles(d->left), d->size);
+        if (d->groups)
+            add_greedy_values(r);
+        add_multiple(r->x, step_size_at(r->steps, (double)++r->step), r->change, d->size);
+        if (!isfinite(largest_size(r->x, d->size)))
+            return true;
+        job_poll(job);
+    }
+    return false;
+}
+
+uint64_t mean_run_step(const mean_run *r) { return r->step; }
+
+double mean_run_weights(const mean_run *r, double *weights) {
+    const dynamics *d = r->dynamics;
+    memcpy(weights, matrix_doubles(d->origin), d->origin->rows * sizeof(double));
+    matrix_apply(d->basis, 1, r->x, weights);
+    return d->rate_offset ? matrix_doubles(d->rate_offset)[0] + feedback(r) : 0;
+}
+
+starting_point starting_point_of(job *job, const problem *p) {
+    if (p->settings.init == INIT_MODEL)
+        return (starting_point){.weights = p->weights.value};
+    double *weights = NEW(job, double, p->features.count);
+    job_mark_t mark = job_mark(job);
+    double reward_rate = mean_run_weights(mean_run_new(job, p), weights);
+    job_release(job, mark);
+    return (starting_point){weights, reward_rate};
+}

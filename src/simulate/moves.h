@@ -1,0 +1,40 @@
+/* What can happen in one step of a run, and how likely it is. */
+#pragma once
+
+#include "rules/problem.h"
+#include "simulate/alias.h"
+
+/* In place of the next state, where an episode ends and there are several start states. */
+enum { RESTART = INT32_MAX };
+
+/* One step, as a rule sees it. By then a RESTART has become a state. */
+typedef struct sample {
+    double reward;
+    double ratio;       /* of the target's probability for the action to the behaviour's */
+    uint32_t row;       /* of the features: the pair for a control rule, else the state */
+    unsigned next : 31; /* where the run goes on, so a start state after an episode's end */
+    unsigned ends : 1;
+} sample;
+
+/* Indexed by the model's outcomes. Those of state s run from moves_begin(s) to that of s + 1. */
+typedef struct moves {
+    const problem *problem;
+    size_t count, states;
+    bool iid;
+    sample *samples;
+    double *probability; /* given the state; for independent samples, outright */
+    double *start;       /* for each state */
+} moves;
+
+moves moves_of(job *job, const problem *p);
+
+static inline size_t moves_begin(const moves *all, size_t state) {
+    const model *m = all->problem->model;
+    return m->first[state * m->actions];
+}
+
+/* A table to go step by step. Its labels are outcomes, but for the start row's, which are states.
+ */
+alias_table walk_table(job *job, const moves *all);
+enum { WALK_START_ROW };
+static inline size_t walk_row(bool iid, size_t state) { return 1 + (iid ? 0 : state); }

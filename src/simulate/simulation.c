@@ -1,0 +1,120 @@
+#include "simulate/simulation.h"
+
+#include "rules/rule.h"
+#include "simulate/weights.h"
+
+static size_t feature_rows(const problem *p) {
+    return p->features.of_pairs ? model_pairs(p->model) : p->model->states;
+}
+
+/* A run never enters a terminal state, so those need no penalty. */
+static double *penalties(job *job, const model *m) {
+    double *penalty = NULL;
+    for (size_t pair = 0; pair < model_pairs(m); pair++)
+        if (!model_available(m, pair) && !m->terminal[pair / m->actions]) {
+            penalty = penalty ? penalty : NEW(job, double, model_pairs(m));
+            penalty[pair] = -INFINITY;
+        }
+    return penalty;
+}
+
+static learner learner_of(job *job, const problem *p, const double *discount) {
+    learner l = {.count = p->features.count,
+                 .width = p->features.width,
+                 .actions = p->model->actions,
+                 .eta = p->settings.eta.value,
+                 .regularization = p->settings.regularization.value,
+                 .discount = discount,
+                 .penalty = p->rule->control ? penalties(job, p->model) : NULL};
+    if (!p->features.tabular) {
+        const numbers *features = feature_row_at(&p->features, 0).source;
+        l.features = features->value;
+        l.largest_feature = largest_size(features->value, features->count);
+    }
+    return l;
+}
+
+simulation *simulation_new(job *job, const problem *p) {
+    simulation *sim = NEW(job, simulation, 1);
+    engine *e = &sim->engine;
+    moves all = moves_of(job, p);
+    sim->problem = p;
+    sim->local = problem_has_local_weights(p);
+    sim->discount[0] = p->settings.discount.value;
+    e->learner = learner_of(job, p, sim->discount);
+    e->samples = all.samples;
+    e->steps = step_sizes_new(job, &p->settings.step_size);
+    sim->loop = p->rule->sampled->loop_for(&e->learner);
+    if (schedule_is_constant(&p->settings.step_size)) {
+        sim->constant_steps = NEW(job, double, BLOCK_SIZE);
+        step_sizes_from(e->steps, 1, sim->constant_steps, BLOCK_SIZE);
+    }
+    choose_skipping(job, sim, &all);
+    if (!sim->skipper || sim->local)
+        e->walk = walk_table(job, &all);
+    job_free(job, all.probability);
+    job_free(job, all.start);
+    return sim;
+}
+
+runner *runner_new(job *job, const simulation *sim) {
+    runner *r = NEW(job, runner, 1);
+    r->simulation = sim;
+    r->run.weights = NEW(job, double, sim->problem->features.count + 1);
+    if (sim->local)
+        r->run.visits = NEW(job, int64_t, feature_rows(sim->problem));
+    if (simulation_skips_locally(sim))
+        r->scratch = NEW(job, lazy_count, sim->problem->model->states);
+    return r;
+}
+
+void runner_start(runner *r, uint64_t seed, starting_point from) {
+    const simulation *sim = r->simulation;
+    run *now = &r->run;
+    *now = (run){.random = generator_of_seed(seed),
+                 .scalars = {.reward_rate = from.reward_rate, .scale = 1, .bound = INFINITY},
+                 .weights = now->weights,
+                 .visits = now->visits};
+    memcpy(now->weights, from.weights, sim->problem->features.count * sizeof(double));
+    if (sim->local)
+        memset(now->visits, 0, feature_rows(sim->problem) * sizeof *now->visits);
+    if (sim->skipper && !sim->local) {
+        const alias_table *table = &sim->skipper->table;
+        choice start = alias_draw(table, table->rows[START_ROW], &now->random);
+        now->drawn = choice_relabelled(start, IDLE);
+    } else {
+        const alias_table *table = &sim->engine.walk;
+        now->drawn = alias_draw(table, table->rows[WALK_START_ROW], &now->random);
+        now->state = choice_label(now->drawn);
+    }
+}
+
+static void walk_to(job *job, const simulation *sim, run *r, uint64_t target) {
+    double steps[BLOCK_SIZE];
+    while (r->step < target && !r->overflowed) {
+        block next = {.count = target - r->step < BLOCK_SIZE ? target - r->step : BLOCK_SIZE,
+                      .steps = sim->constant_steps};
+        if (!sim->local && !sim->constant_steps) {
+            step_sizes_from(sim->engine.steps, r->step + 1, steps, next.count);
+            next.steps = steps;
+        }
+        size_t done = sim->loop(&sim->engine, r, next);
+        r->overflowed = done < next.count;
+        r->step += done + r->overflowed;
+        job_poll(job);
+    }
+}
+
+void runner_advance(job *job, runner *r, uint64_t target) {
+    const simulation *sim = r->simulation;
+    if (sim->skipper && !sim->local && !r->run.overflowed)
+        skip_globally(job, &sim->engine, sim->loop, sim->skipper, &r->run, target);
+    for (bool far = simulation_skips_locally(sim); far && !r->run.overflowed;)
+        far = skip_locally(job, &sim->engine, sim->loop, sim->skipper, &r->run, r->scratch, target);
+    walk_to(job, sim, &r->run, target);
+}
+
+void runner_weights(const runner *r, double *weights) {
+    for (size_t i = 0; i < r->simulation->problem->features.count; i++)
+        weights[i] = r->run.scalars.scale * r->run.weights[i];
+}

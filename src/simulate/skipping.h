@@ -1,0 +1,61 @@
+/* Jumping over idle steps, exactly in distribution. docs/simulation.md has the arguments. */
+#pragma once
+
+#include "simulate/engine.h"
+
+/* In the tables below, a label is an outcome, or has the bit IDLE. Under a global clock the rest of
+ * such a label is a number of idle steps; under a local one, it is an idle outcome or NO_STEP. The
+ * start row's labels are states. */
+enum { IDLE = LABEL_LIMIT / 2, NO_STEP = LABEL_LIMIT - 1 };
+enum { START_ROW, FORGET_ROW, FRESH_ROW, RARE_ROW, FORGOTTEN_ROW, FIRST_STATE_ROW };
+
+/* ---- By forgetting (forgetting.c) ----
+ *
+ * Whatever the state, a step is `special` with one probability. Otherwise it is idle and forgets:
+ * it leads to a state drawn from `forgotten`. For independent samples every idle step forgets, and
+ * `forgotten` is the state that it visits. */
+typedef struct idle_split {
+    double special;
+    double *forgotten; /* for each state; NULL if no step forgets */
+    double *weight;    /* for each outcome, its probability as a special step */
+    bool *idle;        /* for each outcome */
+} idle_split;
+
+idle_split split_idle_steps(job *job, const moves *all, const bool *idle);
+
+/* A state's row draws its special step, and FRESH_ROW one from a forgotten state. A step leads to
+ * FORGET_ROW if the next forgets. Under a global clock, that row draws the gap up to FRESH_ROW. */
+alias_table forgetting_table(job *job, const moves *all, const idle_split *split, bool local);
+
+/* ---- By doubling (doubling.c): any idle kernel on few states, under a global clock ---- */
+
+enum { DOUBLING_MAX_STATES = 1000 };
+alias_table doubling_table(job *job, const moves *all, const bool *idle);
+size_t reachable_states(const moves *all);
+double active_share(job *job, const moves *all, const bool *idle); /* a rough estimate */
+
+/* ---- Running ---- */
+
+typedef struct skipper {
+    alias_table table;
+    bool by_forgetting;
+    /* Under a local clock: */
+    bool iid;
+    size_t states;
+    idle_split split;
+    alias_table poisson;
+    ziggurat layers;
+} skipper;
+
+void skip_globally(job *job, const engine *e, block_loop *loop, const skipper *s, run *r,
+                   uint64_t target);
+
+/* Scratch for each state: its forgetting visits are drawn up to the time `looked`. */
+typedef struct lazy_count {
+    double looked;
+    int64_t visits;
+} lazy_count;
+
+/* Goes most of the way to `target`. Returns false, and does nothing, if that is too near. */
+bool skip_locally(job *job, const engine *e, block_loop *loop, const skipper *s, run *r,
+                  lazy_count *scratch, uint64_t target);

@@ -1,5 +1,6 @@
 #include "io/json.h"
 
+#include <ctype.h>
 #include <string.h>
 #include <yajl/yajl_parse.h>
 
@@ -130,9 +131,11 @@ _Noreturn static void refuse_syntax(parser *p) {
     while (from > 0 && at - from < 24 && p->text.data[from - 1] != '\n')
         from--;
     int shown = (int)(at - from + strcspn(p->text.data + at, "\r\n"));
+    char *near = job_format(p->job, "%.*s", shown < 40 ? shown : 40, p->text.data + from);
+    for (char *byte = near; *byte; byte++) /* the message itself must be valid text */
+        *byte = isprint((unsigned char)*byte) || *byte == '\t' ? *byte : '?';
     refuse(p, RLSTAB_BAD_INPUT,
-           job_format(p->job, "not valid JSON in UTF-8 (%s), near: %.*s", cause,
-                      shown < 40 ? shown : 40, p->text.data + from));
+           job_format(p->job, "not valid JSON in UTF-8 (%s), near: %s", cause, near));
 }
 
 static void free_handle(void *block, size_t count) {

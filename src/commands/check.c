@@ -37,6 +37,8 @@ static void put_summary(job *job, const problem *p, verdict found, value *result
 
 void command_check(job *job, const problem *p, value *result) {
     question asked = question_asked(p);
+    if (!p->rule->control && p->features.tabular) /* before the stationary distribution's cost */
+        check_linear_require_size(job, p, p->chain->state_count);
     const dynamics *mean = problem_dynamics((algebra){job, DOUBLES, 0}, p);
     verdict of_mean = (p->rule->control ? check_switching : check_linear)(job, p, mean, result);
     verdict found = of_mean;

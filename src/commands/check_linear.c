@@ -195,12 +195,16 @@ static const char *put_evidence(const checking *c) {
                       subject, eigenvalue, put_mode_states(c), time_words(c));
 }
 
-verdict check_linear(job *job, const problem *p, const dynamics *mean, value *result) {
-    if (mean->size > SPECTRUM_MAX_SIZE)
+void check_linear_require_size(job *job, const problem *p, size_t size) {
+    if (size > SPECTRUM_MAX_SIZE)
         job_fail(job, RLSTAB_TOO_LARGE,
                  "%s: check needs every eigenvalue for %zu visited states, and the limit is %d; "
                  "`rlstab region --over eta` does not",
-                 p->model->source, mean->size, SPECTRUM_MAX_SIZE);
+                 p->model->source, size, SPECTRUM_MAX_SIZE);
+}
+
+verdict check_linear(job *job, const problem *p, const dynamics *mean, value *result) {
+    check_linear_require_size(job, p, mean->size);
     checking c = {job, p, mean, pencil_of_problem(job, p, mean), .result = result};
     c.modes = modes_of(&c.pencil, p->settings.eta.value);
     put_growth(&c);

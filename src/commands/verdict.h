@@ -16,3 +16,4 @@ question question_asked(const problem *p);
  * command_check derives the rest. */
 verdict check_linear(job *job, const problem *p, const dynamics *mean, value *result);
 verdict check_switching(job *job, const problem *p, const dynamics *mean, value *result);
+void check_linear_require_size(job *job, const problem *p, size_t size); /* of the dynamics */

@@ -1,0 +1,113 @@
+/* Exact numbers and schedules. */
+#include "base/exact.h"
+#include "rules/schedule.h"
+#include "support.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *as_fraction(job *job, number exact) {
+    fmpq *rational = new_fmpq(job, 1);
+    rational_from_number(rational, exact);
+    return rational_text(job, rational);
+}
+
+JOB_TEST(text_is_read_exactly) {
+    static const char *const CASES[][2] = {
+        {"0.1", "1/10"},
+        {"-2.50e1", "-25"},
+        {" 2 / 1100 ", "1/550"},
+        {"1e-3/0.5", "1/500"},
+        {"3/-6", "-1/2"},
+        {".5", "1/2"},
+        {"0e999999999", "0"},
+        {"0.10000000000000001", "10000000000000001/100000000000000000"},
+        {"123456789012345678901234567890", "123456789012345678901234567890"}};
+    for (size_t i = 0; i < sizeof CASES / sizeof *CASES; i++) {
+        number parsed;
+        assert_null(number_parse(CASES[i][0], &parsed));
+        assert_string_equal(as_fraction(job, parsed), CASES[i][1]);
+    }
+}
+
+static void malformed_text_is_refused(void **state) {
+    (void)state;
+    static const char *const CASES[] = {"",    "nan",  "inf",   "1/0",         "0x10",
+                                        "1e",  "1//2", "1,5",   "1e999999999", "1e-999999999",
+                                        "--1", ".",    "1e309", "1e-200/1e200"};
+    for (size_t i = 0; i < sizeof CASES / sizeof *CASES; i++)
+        assert_non_null(number_parse(CASES[i], &(number){0}));
+}
+
+static void shortest_decimals_are_pythons(void **state) {
+    (void)state;
+    char buffer[SHORTEST_SIZE];
+    assert_string_equal(shortest_decimal(0.1 + 0.2, buffer), "0.30000000000000004");
+    assert_string_equal(shortest_decimal(1.0 / 3, buffer), "0.3333333333333333");
+    assert_string_equal(shortest_decimal(0x1p-44, buffer), "5.684341886080802e-14");
+    assert_string_equal(shortest_decimal(0x1p-1074, buffer), "5e-324");
+    assert_string_equal(shortest_decimal(1e23, buffer), "1e+23");
+}
+
+JOB_TEST(a_double_means_its_shortest_decimal) {
+    uint64_t seed = 1;
+    char buffer[SHORTEST_SIZE];
+    for (int i = 0; i < 20000; i++) {
+        double scale = pow(10, (double)draw_below(&seed, 18));
+        double real = draw_normal(&seed) * pow(10, 6 * draw_normal(&seed));
+        real = i % 2 ? real : rint(real * scale) / scale;
+        number written = {real, shortest_decimal(real, buffer)};
+        assert_true(strtod(buffer, NULL) == real);
+        assert_string_equal(as_fraction(job, (number){real, NULL}), as_fraction(job, written));
+    }
+}
+
+static void comparison_sees_past_doubles(void **state) {
+    (void)state;
+    number above;
+    assert_null(number_parse("1.00000000000000000001", &above));
+    assert_true(above.value == 1 && number_compare(above, (number){1, NULL}) > 0);
+}
+
+JOB_TEST(schedules_come_to_one_form) {
+    static const struct {
+        const char *text, *exponent;
+        double scale, offset;
+    } CASES[] = {{"1/10", "0", 0.1, 0},
+                 {"0.45/(10000+n)^0.6", "3/5", 0.45, 10000},
+                 {"2 * N ** -(2/3)", "2/3", 2, 0},
+                 {"1/sqrt(n+3)", "1/2", 1, 3},
+                 {"1/(1+n/100)", "1", 100, 100},
+                 {"1e-2/(n-0.5)", "1", 0.01, -0.5}};
+    for (size_t i = 0; i < sizeof CASES / sizeof *CASES; i++) {
+        schedule s = schedule_parse(job, CASES[i].text);
+        assert_string_equal(as_fraction(job, s.exponent), CASES[i].exponent);
+        assert_close(s.scale.value, CASES[i].scale, 1e-13);
+        assert_close(s.offset, CASES[i].offset, 1e-13);
+    }
+    assert_string_equal(as_fraction(job, schedule_parse(job, "1/3").scale), "1/3");
+}
+
+static void parse_schedule(job *job, void *text) { schedule_parse(job, text); }
+
+JOB_TEST(other_schedules_are_refused) {
+    static const char *const CASES[] = {"",     "0",       "-1",        "n",       "1/0",
+                                        "1/(n", "1/(n-1)", "1/(1+n^2)", "0.5^n",   "1/log(n)",
+                                        "1/n)", "0^-1",    "9^9^9",     "(-1)^0.5"};
+    for (size_t i = 0; i < sizeof CASES / sizeof *CASES; i++) {
+        assert_int_equal(job_try(job, parse_schedule, (void *)CASES[i]), RLSTAB_BAD_INPUT);
+        assert_non_null(strstr(job_message(job), "--step-size"));
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(text_is_read_exactly),
+                                       cmocka_unit_test(malformed_text_is_refused),
+                                       cmocka_unit_test(shortest_decimals_are_pythons),
+                                       cmocka_unit_test(a_double_means_its_shortest_decimal),
+                                       cmocka_unit_test(comparison_sees_past_doubles),
+                                       cmocka_unit_test(schedules_come_to_one_form),
+                                       cmocka_unit_test(other_schedules_are_refused)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -10,7 +10,7 @@ CORES = $(shell getconf _NPROCESSORS_ONLN)
 all:
 	@scripts/install-packages
 	@cmake -B build --log-level=WARNING
-	@cmake --build build --target cli rlstab
+	@cmake --build build
 
 demo: all
 	@scripts/demo build/rlstab

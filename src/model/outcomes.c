@@ -96,7 +96,8 @@ static void add_rows(table *t) {
         if (rlstab_kind_of(row) == RLSTAB_LIST && !rlstab_count(row))
             continue;
         outcome o = {0};
-        const char *fault = row ? outcome_of_list(r, row, &o)
+        const char *fault = !array.rank
+                                ? outcome_of_list(r, row, &o)
                                 : outcome_of_doubles(r, array.entries.value + i * width, width, &o);
         if (!fault && o.probability.value < 0)
             fault = job_format(r->job, "the probability %.15g is negative", o.probability.value);

@@ -13,7 +13,7 @@ static void put_labels(value *document, model_key key, const char **names, size_
 
 static void put_entries(value *document, model_key key, const numbers *entries, size_t rank,
                         size_t first, size_t second) {
-    if (entries->count)
+    if (entries->count && first && second)
         put_tensor(
             document, MODEL_KEYS[key],
             &(tensor){rank, {first, second, entries->count / first / second}, *entries, true});

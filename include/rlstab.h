@@ -65,7 +65,7 @@ typedef struct rlstab_array {
     size_t shape[3];
 } rlstab_array;
 
-/* `source` is a path, "-" for standard input, or "example:NAME". */
+/* `source` is the path of a JSON, .npz or .npy file, "-" for standard input, or "example:NAME". */
 rlstab_status rlstab_model_load(rlstab_context *context, const char *source, rlstab_model **model);
 rlstab_status rlstab_model_parse(rlstab_context *context, const char *json, rlstab_model **model);
 /* Copies what it needs: the arrays may be freed afterwards. */

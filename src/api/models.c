@@ -1,4 +1,5 @@
 /* The public functions that make models. */
+#include "io/document.h"
 #include "io/examples.h"
 #include "io/json.h"
 #include "model/model.h"
@@ -38,10 +39,7 @@ static value *read_document(job *job, const request *r, const char *name) {
         return json_parse(job, (bytes){(char *)r->json, strlen(r->json)}, name);
     if (strncmp(r->source, EXAMPLE_PREFIX, strlen(EXAMPLE_PREFIX)) == 0)
         return example_document(job, r->source + strlen(EXAMPLE_PREFIX));
-    bytes file = file_read(job, r->source, LARGEST_JSON);
-    value *document = json_parse(job, file, name);
-    job_free(job, file.data);
-    return document;
+    return document_read(job, r->source, (array_keys){.bare = "P", .mask = "terminal"});
 }
 
 static void make_model(job *job, void *data) {

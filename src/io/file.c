@@ -29,26 +29,40 @@ static void close_input(void *block, size_t count) {
         fclose(stream);
 }
 
-bytes file_read(job *job, const char *path, size_t limit) {
+input input_open(job *job, const char *path) {
     FILE **stream = job_alloc_cleared_by(job, 1, sizeof(FILE *), close_input);
     *stream = strcmp(path, "-") == 0 ? stdin : fopen(path, "rbe");
     struct stat status;
     if (!*stream || fstat(fileno(*stream), &status))
         fail_on(job, path, "read");
+    int first = getc(*stream);
+    if (ferror(*stream))
+        fail_on(job, path, "read");
+    ungetc(first, *stream);
+    return (input){*stream, file_label(path), first,
+                   S_ISREG(status.st_mode) ? (size_t)status.st_size : 0};
+}
+
+bytes input_read(job *job, input source, size_t limit) {
+    FILE *stream = source.stream;
+    const char *path = source.label;
     bytes file = {0};
     /* One byte more than the file holds shows that it has ended. */
-    for (size_t room = S_ISREG(status.st_mode) ? (size_t)status.st_size + 1 : 65536; !feof(*stream);
+    for (size_t room = source.size ? source.size + 1 : 65536; !feof(stream);
          room = 2 * room <= limit || room > limit ? 2 * room : limit + 1) {
         if (room > limit + 1)
             job_fail(job, RLSTAB_TOO_LARGE, "%s: larger than the limit of %zu MB", path,
                      limit / 1000000);
         file.data = job_resize(job, file.data, room + 1, 1);
-        file.size += fread(file.data + file.size, 1, room - file.size, *stream);
-        if (ferror(*stream))
+        file.size += fread(file.data + file.size, 1, room - file.size, stream);
+        if (ferror(stream))
             fail_on(job, path, "read");
     }
-    job_free(job, stream);
     return file.data ? file : (bytes){NEW(job, char, 1), 0};
+}
+
+bytes file_read(job *job, const char *path, size_t limit) {
+    return input_read(job, input_open(job, path), limit);
 }
 
 static void discard_output(void *block, size_t count) {

@@ -10,7 +10,17 @@ typedef struct bytes {
     size_t size;
 } bytes;
 
-/* "-" is standard input. Refuses a file past `limit` bytes. */
+/* An open file, of which nothing has been consumed. The job closes it. */
+typedef struct input {
+    FILE *stream;
+    const char *label;
+    int first_byte; /* or EOF */
+    size_t size;    /* 0 unless it is a regular file */
+} input;
+
+/* "-" is standard input. Reading refuses a file past `limit` bytes. */
+input input_open(job *job, const char *path);
+bytes input_read(job *job, input source, size_t limit);
 bytes file_read(job *job, const char *path, size_t limit);
 const char *file_label(const char *path); /* for messages */
 

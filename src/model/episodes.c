@@ -11,6 +11,8 @@ void read_terminal_states(reading *r) {
     if (given && (!is_list || (is_mask && rlstab_count(given) != m->states)))
         place_fail(where, given, "give a list of states, or true or false for each; found %s",
                    describe_value(r->job, given));
+    if (value_array(given) && value_array(given)->rank > 1)
+        place_fail(where, given, "give a list of states, or true or false for each, not a table");
     for (size_t i = 0; i < rlstab_count(given); i++) {
         const value *item = rlstab_item(given, i);
         size_t state = i;

@@ -38,6 +38,10 @@ elimination *elimination_new(job *job, const matrix *base) {
 
 bool elimination_is_affordable(const elimination *e) { return e->affordable; }
 
+bool elimination_is_cheap(const elimination *e) {
+    return e->fill && e->fill->operations < 500 * (double)e->base->rows;
+}
+
 /* The pivot of a row with the given sum and `count` other entries. */
 static double complex pivot_of(double complex sum, const double complex *rest, size_t count,
                                double *growth) {

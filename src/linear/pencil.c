@@ -41,7 +41,7 @@ double pencil_resolvent_bound(const pencil *p, double low, double high) {
 /* How many passes over L an iteration may take: few for a large matrix. */
 static size_t pass_budget(const pencil *p) {
     double passes = 1e7 / (double)(matrix_stored(p->base) + 1);
-    return (size_t)fmin(fmax(passes, p->base->column ? 64 : 6), 4 * (double)p->size + 16);
+    return (size_t)fmin(fmax(passes, p->base->column ? 64 : 6), fmin(4 * (double)p->size, 256));
 }
 
 /* y = L' x */

@@ -12,8 +12,8 @@
 #include <math.h>
 #include <string.h>
 
-/* Past the usual order a new shift is cheaper, where there can be one. */
-enum { FIRST_ORDER = 8, USUAL_ORDER = 64, MOST_ORDER = 192 };
+/* The dearer a new shift is, the further a space grows before it gives way to one. */
+enum { FIRST_ORDER = 8, LOW_ORDER = 24, USUAL_ORDER = 64, MOST_ORDER = 192 };
 static const double complex ZERO = 0, ONE = 1, MINUS_ONE = -1;
 
 struct projection {
@@ -125,7 +125,9 @@ projection *projection_new(const pencil *a) {
     p->pencil = a;
     p->frequency = INFINITY;
     p->elimination = elimination_new(job, a->base);
-    size_t limit = elimination_is_affordable(p->elimination) ? USUAL_ORDER : MOST_ORDER;
+    size_t limit = elimination_is_cheap(p->elimination)        ? LOW_ORDER
+                   : elimination_is_affordable(p->elimination) ? USUAL_ORDER
+                                                               : MOST_ORDER;
     limit = limit < a->size ? limit : a->size;
     p->limit = (int)limit;
     job_require_memory(job, (double)((limit + 2) * a->size * sizeof ONE), "finding the region");

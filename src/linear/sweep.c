@@ -15,6 +15,13 @@ typedef struct sweep {
     locus piece;
 } sweep;
 
+/* The last shift served about as far above itself as below, so the next one is set that far ahead.
+ * If it does not reach back, the one after it is at the frequency itself. */
+static double shift_ahead(const sweep *s, double frequency) {
+    double last = projection_frequency(s->projection);
+    return frequency * (isinf(last) ? 0.25 : fmin(1, fmax(0.01, pow(frequency / last, 0.8))));
+}
+
 /* Changes whatever most limits an expansion. Returns false if only rounding does. */
 static bool improve(sweep *s, const expansion *e, double doubt) {
     bool truncated = !(e->truncation <= fmax(e->remainder, e->rounding));
@@ -27,7 +34,8 @@ static bool improve(sweep *s, const expansion *e, double doubt) {
         /* A new shift is dear, so for a large matrix it is not spent on the last digits. */
         if (doubt < 1e-9 && s->pencil->size > CHEAP_SIZE)
             return false;
-        if (!at_shift && projection_move(s->projection, e->centre))
+        double shift = doubt < 1e-3 ? e->centre : shift_ahead(s, e->centre);
+        if (!at_shift && projection_move(s->projection, shift))
             return true;
         if (!at_shift && !sound)
             job_fail(s->pencil->job, RLSTAB_TOO_LARGE,

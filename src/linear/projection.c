@@ -13,7 +13,7 @@
 #include <string.h>
 
 /* The dearer a new shift is, the further a space grows before it gives way to one. */
-enum { FIRST_ORDER = 8, LOW_ORDER = 24, USUAL_ORDER = 64, MOST_ORDER = 192 };
+enum { FIRST_ORDER = 8, LOW_ORDER = 24, USUAL_ORDER = 128, MOST_ORDER = 192 };
 static const double complex ZERO = 0, ONE = 1, MINUS_ONE = -1;
 
 struct projection {

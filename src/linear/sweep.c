@@ -11,7 +11,7 @@ typedef struct sweep {
     projection *projection;
     double frequency; /* all above it is done */
     double radius;    /* of the next piece */
-    double height;    /* |g| on the last piece */
+    double height;    /* |g| at the centre of the last piece tried */
     locus piece;
 } sweep;
 
@@ -64,12 +64,12 @@ static void trace_piece(sweep *s) {
     s->radius = fmin(1.5 * s->radius, WIDEST_RADIUS * s->frequency);
     while (s->radius > NARROWEST_RADIUS * s->frequency) {
         expansion e = projection_expand(s->projection, s->frequency - s->radius, s->radius);
+        s->height = cabs(e.coefficients[0]);
         s->piece.count = 0;
         locus_trace(s->pencil->job, &s->piece, &e);
         double doubt = locus_doubt(&s->piece);
         if (doubt < 1e-13 || !improve(s, &e, doubt)) {
             s->frequency -= 2 * s->radius;
-            s->height = cabs(e.coefficients[0]);
             return;
         }
     }

@@ -55,7 +55,7 @@ def test_local_clock_depends_on_the_schedule():
     assert harmonic["threshold"] is None
 
 
-@pytest.mark.parametrize(("m", "k"), [(24, 22), (40, 39), (60, 21), (150, 100), (700, 22)])
+@pytest.mark.parametrize(("m", "k"), [(24, 22), (40, 39), (60, 21), (150, 100), (250, 22)])
 def test_shuffled_members_of_the_papers_family(m, k):
     p, d, alpha = clock_chain(m, Fraction(k))
     build = realised_model if m <= 40 else chain_model

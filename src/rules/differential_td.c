@@ -46,8 +46,9 @@ ALWAYS_INLINE bool update(learner *l, sample s, double step) {
     double *v = l->weights, rate = l->scalars.reward_rate;
     /* A step that stays put reads the spare zero twice, and so need not wait for the last write. */
     size_t from = s.row, to = s.next;
-    size_t spare = UNPREDICTABLE(from == to) ? l->count - from : 0;
-    double delta = (s.reward + (v[to + spare] - v[from + spare])) - rate;
+    size_t here = select_below(0, from ^ to, from, l->count);
+    size_t there = select_below(0, from ^ to, to, l->count);
+    double delta = (s.reward + (v[there] - v[here])) - rate;
     double size = step * s.ratio;
     double value = v[from] + size * delta;
     rate += (l->eta * size) * delta;

@@ -89,8 +89,8 @@ static bool stays_bounded(const problem *p) {
 ALWAYS_INLINE double larger(double a, double b) { return a > b ? a : b; }
 
 /* In this order, little has to wait for the maximum. */
-ALWAYS_INLINE double change_of(const learner *l, sample s, double step, double value, double best) {
-    return step * (s.reward - value) + step * l->discount[s.ends] * best;
+ALWAYS_INLINE double change_of(sample s, double step, double value, double best) {
+    return step * (s.reward - value) + step * s.discount * best;
 }
 
 /* Every action is available, and c = 0. */
@@ -100,7 +100,7 @@ ALWAYS_INLINE bool update_plain_table(learner *l, sample s, double step, size_t 
     double best = next[0];
     for (size_t action = 1; action < actions; action++)
         best = larger(best, next[action]);
-    q[s.row] += change_of(l, s, step, q[s.row], best);
+    q[s.row] += change_of(s, step, q[s.row], best);
     return isfinite(q[s.row]);
 }
 
@@ -110,7 +110,7 @@ ALWAYS_INLINE bool update_table(learner *l, sample s, double step) {
     double *q = l->weights, scale = l->scalars.scale, best = -INFINITY;
     for (size_t pair = s.next * l->actions; pair < (s.next + 1U) * l->actions; pair++)
         best = larger(best, scale * q[pair] + (l->penalty ? l->penalty[pair] : 0));
-    double change = change_of(l, s, step, scale * q[s.row], best);
+    double change = change_of(s, step, scale * q[s.row], best);
     double decay = 1 - step * l->regularization;
     scale *= decay;
     double stored = q[s.row] + change * (1 / scale);
@@ -125,20 +125,32 @@ ALWAYS_INLINE bool update_table(learner *l, sample s, double step) {
     return isfinite(largest_size(q, l->count));
 }
 
-/* With `blocks`, a state has one row of features and each action its own block of weights. */
+/* With `blocks`, a state has one row of features and each action its own block of weights. Actions
+ * are valued four at a time, the last one repeated if need be, beside the pair that was taken. */
 ALWAYS_INLINE bool update_linear(learner *l, sample s, double step, size_t actions, bool blocks) {
-    size_t width = l->width, first = s.next * actions;
+    size_t width = l->width, first_pair = s.next * actions;
     const double *x = l->features + (blocks ? s.row / (uint32_t)actions : s.row) * width;
-    const double *y = l->features + (blocks ? s.next : first) * width;
+    const double *y = l->features + (blocks ? s.next : first_pair) * width;
     double *own = l->weights + (blocks ? s.row % (uint32_t)actions * width : 0);
-    double best = -INFINITY;
-    for (size_t a = 0; a < actions; a++)
-        if (!l->penalty || l->penalty[first + a] == 0)
-            best = larger(best, blocks ? dot(y, l->weights + a * width, width)
-                                       : dot(y + a * width, l->weights, width));
-    double change = change_of(l, s, step, dot(x, own, width), best);
+    double best = 0, values[MOST_DOTS] = {0};
+    for (size_t first = 0; first < actions; first += 4) {
+        const double *rows[MOST_DOTS] = {[4] = x}, *weights[MOST_DOTS] = {[4] = own};
+        size_t action[4];
+        for (size_t k = 0; k < 4; k++) {
+            action[k] = first + k < actions ? first + k : actions - 1;
+            rows[k] = y + (blocks ? 0 : action[k] * width);
+            weights[k] = l->weights + (blocks ? action[k] * width : 0);
+        }
+        dots(MOST_DOTS, rows, weights, width, values);
+        for (size_t k = 0; k < 4; k++)
+            if (RARELY(l->penalty) && l->penalty[first_pair + action[k]] != 0)
+                values[k] = -INFINITY;
+        double most = larger(larger(values[0], values[1]), larger(values[2], values[3]));
+        best = first ? larger(best, most) : most;
+    }
+    double change = change_of(s, step, values[4], best);
     double decay = 1 - step * l->regularization;
-    if (l->regularization != 0)
+    if (RARELY(l->regularization != 0))
         multiply_all(l->weights, decay, l->count);
     add_multiple(own, change, x, width);
     return still_finite(l, decay, change);
@@ -149,11 +161,14 @@ ENGINE_LOOP(four_actions_loop, update_plain_table(l, s, step, 4))
 ENGINE_LOOP(plain_table_loop, update_plain_table(l, s, step, l->actions))
 ENGINE_LOOP(table_loop, update_table(l, s, step))
 ENGINE_LOOP(state_features_loop, update_linear(l, s, step, l->actions, true))
+ENGINE_LOOP(four_action_features_loop, update_linear(l, s, step, 4, false))
 ENGINE_LOOP(action_features_loop, update_linear(l, s, step, l->actions, false))
 
 static block_loop *loop_for(const learner *l) {
+    if (l->features && l->width < l->count)
+        return state_features_loop;
     if (l->features)
-        return l->width < l->count ? state_features_loop : action_features_loop;
+        return l->actions == 4 ? four_action_features_loop : action_features_loop;
     if (l->penalty || l->regularization != 0)
         return table_loop;
     return l->actions == 2   ? two_actions_loop

@@ -1,6 +1,6 @@
 #include "simulate/alias.h"
 
-enum { SLOT_LIMIT = 1 << (64 - LABEL_BITS - SHIFT_BITS) };
+enum { SLOT_LIMIT = 1 << (32 - SHIFT_BITS) };
 
 /* The open row's entries wait in its slots, with their weights in `rests`. Until alias_finish, a
  * choice holds the number of the next row in place of its first slot. */
@@ -10,13 +10,17 @@ struct alias_builder {
     size_t first, end; /* the open row's slots */
 };
 
-static choice leading_to(size_t first_slot) { return first_slot << (SHIFT_BITS + LABEL_BITS); }
+static choice leading_to(size_t first_slot) { return first_slot << SHIFT_BITS; }
+
+static void require_slots(job *job, size_t slots) {
+    if (slots > SLOT_LIMIT)
+        job_fail(job, RLSTAB_TOO_LARGE, "the model has too many transitions to simulate");
+}
 
 alias_builder *alias_begin(job *job, size_t rows, size_t entries) {
     /* Padding at most doubles a row. What it does not touch takes no memory. */
     size_t slots = 2 * (entries + rows);
-    if (slots > SLOT_LIMIT)
-        job_fail(job, RLSTAB_TOO_LARGE, "the model has too many transitions to simulate");
+    require_slots(job, rows);
     job_require_memory(job, (double)entries * (2 * sizeof(choice) + 10), "sampling the model");
     alias_builder *builder = NEW(job, alias_builder, 1);
     builder->job = job;
@@ -67,6 +71,7 @@ void alias_end_row(alias_builder *builder, size_t row) {
     while ((size_t)1 << bits < count)
         bits++;
     size_t width = (size_t)1 << bits;
+    require_slots(builder->job, first + width);
     double *share = table->rests + first;
     long double sum = 0;
     for (size_t i = 0; i < count; i++)

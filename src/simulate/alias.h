@@ -5,18 +5,16 @@
 #include "base/job.h"
 #include "simulate/random.h"
 
-/* One word, to keep a walk's chain of dependent loads short. From the top: the next row's first
- * slot, the label, and the shift that turns 64 random bits into one of that row's slots. */
+/* One word, to keep a walk's chain of dependent loads short. The upper half is the label. The lower
+ * has the next row's first slot, and the shift that turns 64 random bits into one of its slots. */
 typedef uint64_t choice;
-enum { SHIFT_BITS = 6, LABEL_BITS = 29, LABEL_LIMIT = 1 << LABEL_BITS };
+enum { SHIFT_BITS = 6 };
 
-ALWAYS_INLINE uint32_t choice_label(choice c) { return (c >> SHIFT_BITS) % LABEL_LIMIT; }
-ALWAYS_INLINE size_t choice_first_slot(choice c) { return c >> (SHIFT_BITS + LABEL_BITS); }
-ALWAYS_INLINE bool same_row(choice a, choice b) {
-    return choice_first_slot(a) == choice_first_slot(b);
-}
+ALWAYS_INLINE uint32_t choice_label(choice c) { return c >> 32; }
+ALWAYS_INLINE size_t choice_first_slot(choice c) { return (uint32_t)c >> SHIFT_BITS; }
+ALWAYS_INLINE bool same_row(choice a, choice b) { return (uint32_t)a == (uint32_t)b; }
 ALWAYS_INLINE choice choice_relabelled(choice c, uint32_t label) {
-    return c ^ (choice)(choice_label(c) ^ label) << SHIFT_BITS;
+    return (uint32_t)c | (choice)label << 32;
 }
 
 /* Slot i gives its first choice with probability (cuts[i] + rests[i]) / 65536. Only a tie with the
@@ -28,13 +26,12 @@ typedef struct alias_table {
     choice *rows; /* for each row, a choice with label 0 that leads to it */
 } alias_table;
 
-/* Uses the top of `bits` for the slot. */
-ALWAYS_INLINE choice alias_pick(const alias_table *table, choice row, uint64_t bits, uint16_t coin,
+/* Uses the top of `bits` for the slot, and 16 other bits as the `coin`. */
+ALWAYS_INLINE choice alias_pick(const alias_table *table, choice row, uint64_t bits, uint64_t coin,
                                 generator *g) {
     size_t slot = choice_first_slot(row) + (bits >> row % 64);
-    uint16_t cut = table->cuts[slot];
-    choice own = table->slots[slot][0], other = table->slots[slot][1];
-    choice picked = UNPREDICTABLE(coin < cut) ? own : other;
+    uint64_t cut = table->cuts[slot];
+    choice picked = select_below(coin, cut, table->slots[slot][0], table->slots[slot][1]);
     if (RARELY(coin == cut))
         picked = table->slots[slot][random_uniform(g) >= table->rests[slot]];
     return picked;

@@ -25,13 +25,15 @@ typedef struct run {
     int64_t *visits; /* for each row of the features, under a local clock */
 } run;
 
+/* Rows of features, and the blocks of weights that they multiply, are padded with zeros to a multiple of this. */
+enum { LANES = 4 };
+
 /* All that an update reads and writes. The loops hold a copy, so that it lives in registers. */
 typedef struct learner {
     double *weights;
     scalars scalars;
-    size_t count, width, actions; /* as in feature_map and the model */
+    size_t count, width, actions; /* as in feature_map and the model, but padded */
     double eta, regularization;
-    const double *discount; /* by sample.ends: the discount, and 0 */
     const double *features; /* rows of `width`; NULL if tabular */
     double largest_feature;
     const double *penalty; /* for each pair, 0 or -inf if unavailable; NULL if all are available */
@@ -48,7 +50,7 @@ typedef struct engine {
     const step_sizes *steps;
 } engine;
 
-enum { BLOCK_SIZE = 256 };
+enum { BLOCK_SIZE = STEP_BATCH };
 typedef struct block {
     size_t count;
     const sample *const *samples; /* NULL to draw them step by step */

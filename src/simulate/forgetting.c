@@ -148,8 +148,8 @@ static void add_gap_row(const table_maker *maker) {
         two += split->idle[k] ? weight * one : 0;
         stops += split->idle[k] ? weight * split->special : weight;
     }
-    uint32_t width = 8;
-    while (width < LONGEST_GAP && width * stops < 3.5)
+    uint32_t width = 8; /* long enough for most gaps, but with an eye on the cache */
+    while (width < LONGEST_GAP && width * stops < (width < 1024 ? 6 : 3.5))
         width *= 2;
     uint32_t first = maker->all->iid ? 0 : 1; /* the step that forgot the last known state */
     uint32_t g = 0;

@@ -1,10 +1,20 @@
 /* How the simulator's hot loops are compiled. */
 #pragma once
 
+#include <stdint.h>
+
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define RARELY(condition) __builtin_expect(!!(condition), 0)
-/* Asks for a conditional move in place of a branch. */
-#define UNPREDICTABLE(condition) __builtin_expect_with_probability(!!(condition), 1, 0.5)
+
+/* a < b ? below : otherwise. Compilers would make a branch of it, which a random draw defeats. */
+ALWAYS_INLINE uint64_t select_below(uint64_t a, uint64_t b, uint64_t below, uint64_t otherwise) {
+#ifdef __x86_64__
+    __asm__("cmp %2, %1\n\tcmovb %3, %0" : "+r"(otherwise) : "r"(a), "r"(b), "rm"(below) : "cc");
+    return otherwise;
+#else
+    return otherwise ^ ((otherwise ^ below) & -(uint64_t)(a < b));
+#endif
+}
 
 /* Compiles a function for each vector width; the loader picks one. All give the same bits. */
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__SANITIZE_THREAD__)

@@ -65,7 +65,10 @@ mean_run *mean_run_new(job *job, const problem *p) {
 
 /* eta right' x */
 static double feedback(const mean_run *r) {
-    return r->eta * dot(matrix_doubles(r->dynamics->right), r->x, r->dynamics->size);
+    double sum = 0;
+    for (size_t i = 0; i < r->dynamics->size; i++)
+        sum += matrix_doubles(r->dynamics->right)[i] * r->x[i];
+    return r->eta * sum;
 }
 
 static void add_greedy_values(mean_run *r) {
@@ -86,10 +89,12 @@ bool mean_run_advance(job *job, mean_run *r, uint64_t target) {
         memcpy(r->change, matrix_doubles(d->drive), d->size * sizeof(double));
         matrix_apply(d->base, -1, r->x, r->change);
         if (d->left)
-            add_multiple(r->change, -feedback(r), matrix_doubles(d->left), d->size);
+            matrix_apply(d->left, -1, &(double){feedback(r)}, r->change);
         if (d->groups)
             add_greedy_values(r);
-        add_multiple(r->x, step_size_at(r->steps, (double)++r->step), r->change, d->size);
+        double step = step_size_at(r->steps, (double)++r->step);
+        for (size_t i = 0; i < d->size; i++)
+            r->x[i] += step * r->change[i];
         if (!isfinite(largest_size(r->x, d->size)))
             return true;
         job_poll(job);

@@ -16,6 +16,7 @@ static double total_weight(const model *m, policy_weight *policy, size_t state) 
 
 static void describe_state(moves *all, size_t state, uint32_t restart) {
     const model *m = all->problem->model;
+    double discount = all->problem->settings.discount.value;
     double behavior_total = total_weight(m, model_behavior, state);
     double target_total = total_weight(m, model_target, state);
     for (size_t pair = state * m->actions; pair < (state + 1) * m->actions; pair++) {
@@ -29,9 +30,9 @@ static void describe_state(moves *all, size_t state, uint32_t restart) {
             all->probability[k] = behavior * (m->probability.value[k] / total);
             all->samples[k] = (sample){.reward = model_reward(m, k),
                                        .ratio = target / behavior,
-                                       .row = all->problem->rule->control ? pair : state,
-                                       .next = model_done(m, k) ? restart : m->next[k],
-                                       .ends = model_done(m, k)};
+                                       .discount = model_done(m, k) ? 0 : discount,
+.row = all->problem->rule->control ? pair : state,
+                                       .next = model_done(m, k) ? restart : m->next[k]};
         }
     }
 }

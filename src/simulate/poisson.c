@@ -17,15 +17,15 @@ alias_table poisson_table(job *job) {
     alias_builder *table = alias_begin(job, TOP_ROW + 1, (TOP_ROW + 1) * WIDEST_ROW);
     for (int value = 0; value < FINE_VALUES; value++)
         add_row(table, value, value);
-    for (int value = 0; value < DIGIT_VALUES; value++) {
-        add_row(table, MIDDLE_ROW + value, value * MIDDLE_TICKS);
-        add_row(table, COARSE_ROW + value, value * COARSE_TICKS);
-    }
-    add_row(table, TOP_ROW, TOP_TICKS);
+    for (int value = 0; value <= COARSE_VALUES; value++)
+        add_row(table, FINE_VALUES + value, value * FINE_VALUES);
     return alias_finish(table);
 }
 
 int64_t poisson_of_small_mean(double mean, double u) {
+    double half_square = mean * mean / 2;
+    if (u >= half_square && u < mean - half_square)
+        return 1;
     double tail = -expm1(-mean), probability = 1 - tail;
     int64_t count = 0;
     while (u < tail && probability > NEGLIGIBLE) {

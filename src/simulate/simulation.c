@@ -18,19 +18,43 @@ static double *penalties(job *job, const model *m) {
     return penalty;
 }
 
-static learner learner_of(job *job, const problem *p, const double *discount) {
+static void copy_rows(double *to, size_t to_width, const double *from, size_t from_width, size_t rows) {
+    size_t width = to_width < from_width ? to_width : from_width;
+    for (size_t row = 0; row < rows; row++)
+        memcpy(to + row * to_width, from + row * from_width, width * sizeof(double));
+}
+
+static void pad_features(job *job, const feature_map *map, learner *l) {
+    const numbers *features = feature_row_at(map, 0).source;
+    l->width = (map->width + LANES - 1) / LANES * LANES;
+    l->count = map->count / map->width * l->width;
+    l->largest_feature = largest_size(features->value, features->count);
+    l->features = features->value;
+    if (l->width == map->width)
+        return;
+    size_t rows = features->count / map->width;
+    double *padded = NEW(job, double, rows * l->width);
+    copy_rows(padded, l->width, features->value, map->width, rows);
+    l->features = padded;
+}
+
+/* Between the weights as the user sees them and as a run stores them. */
+static void copy_weights(const simulation *sim, double *to, const double *from, bool inward) {
+    const feature_map *map = &sim->problem->features;
+    size_t width = map->tabular ? map->count : map->width, blocks = map->count / width;
+    size_t padded = sim->engine.learner.count / blocks;
+    copy_rows(to, inward ? padded : width, from, inward ? width : padded, blocks);
+}
+
+static learner learner_of(job *job, const problem *p) {
     learner l = {.count = p->features.count,
                  .width = p->features.width,
                  .actions = p->model->actions,
                  .eta = p->settings.eta.value,
                  .regularization = p->settings.regularization.value,
-                 .discount = discount,
                  .penalty = p->rule->control ? penalties(job, p->model) : NULL};
-    if (!p->features.tabular) {
-        const numbers *features = feature_row_at(&p->features, 0).source;
-        l.features = features->value;
-        l.largest_feature = largest_size(features->value, features->count);
-    }
+    if (!p->features.tabular)
+        pad_features(job, &p->features, &l);
     return l;
 }
 
@@ -40,8 +64,7 @@ simulation *simulation_new(job *job, const problem *p) {
     moves all = moves_of(job, p);
     sim->problem = p;
     sim->local = problem_has_local_weights(p);
-    sim->discount[0] = p->settings.discount.value;
-    e->learner = learner_of(job, p, sim->discount);
+    e->learner = learner_of(job, p);
     e->samples = all.samples;
     e->steps = step_sizes_new(job, &p->settings.step_size);
     sim->loop = p->rule->sampled->loop_for(&e->learner);
@@ -60,11 +83,11 @@ simulation *simulation_new(job *job, const problem *p) {
 runner *runner_new(job *job, const simulation *sim) {
     runner *r = NEW(job, runner, 1);
     r->simulation = sim;
-    r->run.weights = NEW(job, double, sim->problem->features.count + 1);
+    r->run.weights = NEW(job, double, sim->engine.learner.count + 1);
     if (sim->local)
         r->run.visits = NEW(job, int64_t, feature_rows(sim->problem));
     if (simulation_skips_locally(sim))
-        r->scratch = NEW(job, lazy_count, sim->problem->model->states);
+        r->scratch = NEW(job, double, sim->problem->model->states);
     return r;
 }
 
@@ -75,7 +98,8 @@ void runner_start(runner *r, uint64_t seed, starting_point from) {
                  .scalars = {.reward_rate = from.reward_rate, .scale = 1, .bound = INFINITY},
                  .weights = now->weights,
                  .visits = now->visits};
-    memcpy(now->weights, from.weights, sim->problem->features.count * sizeof(double));
+    memset(now->weights, 0, sim->engine.learner.count * sizeof(double));
+    copy_weights(sim, now->weights, from.weights, true);
     if (sim->local)
         memset(now->visits, 0, feature_rows(sim->problem) * sizeof *now->visits);
     if (sim->skipper && !sim->local) {
@@ -115,6 +139,6 @@ void runner_advance(job *job, runner *r, uint64_t target) {
 }
 
 void runner_weights(const runner *r, double *weights) {
-    for (size_t i = 0; i < r->simulation->problem->features.count; i++)
-        weights[i] = r->run.scalars.scale * r->run.weights[i];
+    copy_weights(r->simulation, weights, r->run.weights, false);
+    multiply_all(weights, r->run.scalars.scale, r->simulation->problem->features.count);
 }

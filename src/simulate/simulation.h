@@ -18,7 +18,6 @@ typedef struct simulation {
     const char *obstacle;   /* why `--skipping on` could not be followed, if so */
     uint64_t stride;        /* about how many steps fit between two reports of progress */
     double *constant_steps; /* a block of them; NULL for a schedule */
-    double discount[2];
 } simulation;
 
 simulation *simulation_new(job *job, const problem *p);
@@ -29,7 +28,7 @@ void choose_skipping(job *job, simulation *sim, const moves *all);
 typedef struct runner {
     const simulation *simulation;
     run run;
-    lazy_count *scratch;
+    double *scratch;
 } runner;
 
 runner *runner_new(job *job, const simulation *sim);

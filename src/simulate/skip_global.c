@@ -4,21 +4,22 @@
 
 typedef struct events {
     const sample *samples[BLOCK_SIZE];
-    int64_t times[BLOCK_SIZE];
-    double steps[BLOCK_SIZE];
+    double times[BLOCK_SIZE], steps[BLOCK_SIZE];
     sample restarted[BLOCK_SIZE];
 } events;
 
+ALWAYS_INLINE void add_event(events *out, size_t *count, const sample *taken, uint64_t time) {
+    out->samples[*count] = taken;
+    out->times[(*count)++] = (double)(int64_t)time;
+}
+
 /* Draws the active steps up to `target`, or a block of them. It stays one draw ahead, so that where
  * it stops changes nothing. */
-EVERY_WIDTH static size_t draw_events(const skipper *s, const sample *samples, run *r,
-                                      uint64_t target, events *out) {
+static size_t draw_events(const skipper *s, const sample *samples, run *r, uint64_t target,
+                          events *out) {
     const alias_table table = s->table;
     const choice gap_row = table.rows[FORGET_ROW], fresh_row = table.rows[FRESH_ROW];
-    /* The usual way, a gap and then a fresh step, goes by constant rows and so never waits for the
-     * previous draw. No choice has the slot SIZE_MAX. */
-    const size_t usual =
-        s->by_forgetting && row_is_narrow(fresh_row) ? choice_first_slot(gap_row) : SIZE_MAX;
+    const bool in_pairs = s->by_forgetting && row_is_narrow(fresh_row);
     generator random = r->random;
     choice drawn = r->drawn;
     uint64_t time = r->reached;
@@ -27,28 +28,32 @@ EVERY_WIDTH static size_t draw_events(const skipper *s, const sample *samples, r
         uint32_t label = choice_label(drawn);
         if (label & IDLE) {
             time += label - IDLE;
+        } else if (RARELY(same_row(drawn, table.rows[START_ROW]))) {
+            drawn = alias_draw(&table, drawn, &random);
+            out->restarted[count] = samples[label];
+            out->restarted[count].next = choice_label(drawn);
+            add_event(out, &count, &out->restarted[count], ++time);
         } else {
-            const sample *taken = &samples[label];
-            if (RARELY(taken->next == RESTART)) {
-                drawn = alias_draw(&table, drawn, &random);
-                out->restarted[count] = *taken;
-                out->restarted[count].next = choice_label(drawn);
-                taken = &out->restarted[count];
-            }
-            out->samples[count] = taken;
-            out->times[count] = (int64_t)++time;
-            out->steps[count++] = (double)(int64_t)time;
+            add_event(out, &count, &samples[label], ++time);
         }
-        if (choice_first_slot(drawn) != usual) {
+        if (!in_pairs || !same_row(drawn, gap_row)) {
             drawn = alias_draw(&table, drawn, &random);
             continue;
         }
-        uint64_t bits = random_bits(&random);
-        drawn = alias_first(&table, gap_row, bits, &random);
-        if (RARELY(choice_first_slot(drawn) == usual))
-            continue;
-        time += choice_label(drawn) - IDLE;
-        drawn = alias_second(&table, fresh_row, bits, &random);
+        /* The usual way: a gap and a fresh step from constant rows, so no draw waits for another. */
+        for (;;) {
+            uint64_t bits = random_bits(&random);
+            drawn = alias_first(&table, gap_row, bits, &random);
+            time += choice_label(drawn) - IDLE;
+            if (RARELY(!same_row(drawn, fresh_row))) {
+                drawn = choice_relabelled(drawn, IDLE);
+                break;
+            }
+            drawn = alias_second(&table, fresh_row, bits, &random);
+            if (RARELY(!same_row(drawn, gap_row)) || RARELY(choice_label(drawn) & IDLE) || RARELY(time >= target) || RARELY(count == BLOCK_SIZE))
+                break;
+            add_event(out, &count, &samples[choice_label(drawn)], ++time);
+        }
     }
     r->random = random;
     r->drawn = drawn;
@@ -61,7 +66,7 @@ void skip_globally(job *job, const engine *e, block_loop *loop, const skipper *s
     events next;
     while (r->reached < target) {
         size_t count = draw_events(s, e->samples, r, target, &next);
-        step_sizes_replace(e->steps, next.steps, count);
+        step_sizes_at(e->steps, next.times, next.steps, count);
         size_t done = loop(e, r, (block){count, next.samples, next.steps});
         if (done < count) {
             r->overflowed = true;

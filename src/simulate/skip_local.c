@@ -10,96 +10,135 @@ typedef struct leg {
     int64_t most_listed; /* or with the special step that brings the listed ones to this many */
     double time;
     int64_t listed, fillers;
-    double drawn_mean; /* the mean of the fillers drawn so far */
-    uint32_t state;    /* after the last listed step */
+    uint32_t state; /* after the last listed step */
     choice drawn;
 } leg;
 
-typedef struct events {
-    const sample *samples[BLOCK_SIZE];
-    double times[BLOCK_SIZE], steps[BLOCK_SIZE];
-    int64_t visits[BLOCK_SIZE], listed[BLOCK_SIZE]; /* both without fillers, and with the event */
-    int64_t fillers[BLOCK_SIZE];                    /* as the leg's, just after the event */
-    double drawn_mean[BLOCK_SIZE];
+typedef struct special_step {
+    const sample *taken;
+    double time;
+    int64_t listed; /* up to and with this one */
+    int64_t active;
+} special_step;
+
+/* Each stage is a short loop of its own, so that the processor overlaps many of its turns. */
+typedef struct batch {
+    size_t special_count;
+    special_step specials[BLOCK_SIZE];
     sample restarted[BLOCK_SIZE];
-} events;
 
-static bool leg_is_over(const leg *l) {
-    return l->time >= l->horizon || l->listed >= l->most_listed;
-}
+    size_t count; /* of the active ones among them */
+    const special_step *actives[BLOCK_SIZE];
+    const sample *samples[BLOCK_SIZE];
+    double means[BLOCK_SIZE], steps[BLOCK_SIZE];
+    int64_t fillers[BLOCK_SIZE];
+} batch;
 
-/* Lists steps until the leg is over or a block of them is active. Returns how many are. */
-EVERY_WIDTH static size_t list_steps(const skipper *s, const sample *samples, run *r, leg *whole,
-                                     events *out) {
+/* Until the leg is over or the batch is full. */
+__attribute__((noinline)) static void draw_special_steps(const skipper *s, const sample *samples, run *r, leg *l, batch *out) {
     const alias_table table = s->table;
     const choice forget_row = table.rows[FORGET_ROW], fresh_row = table.rows[FRESH_ROW];
-    const double spacing = (1 - s->split.special) / s->split.special;
-    const int64_t forgetting_steps = !s->iid;
-    int64_t *visits = r->visits;
+    const double spacing = (1 - s->split.special) / s->split.special, horizon = l->horizon;
+    const int64_t forgetting_steps = !s->iid, most_listed = l->most_listed;
     generator random = r->random;
-    leg l = *whole;
+    choice drawn = l->drawn;
+    double time = l->time;
+    int64_t listed = l->listed;
     size_t count = 0;
-    while (count < BLOCK_SIZE && l.listed < l.most_listed) {
-        if (RARELY(!same_row(l.drawn, forget_row))) {
-            l.drawn = alias_draw(&table, l.drawn, &random);
+    for (; count < BLOCK_SIZE && listed < most_listed; count++) {
+        if (RARELY(!same_row(drawn, forget_row))) {
+            drawn = alias_draw(&table, drawn, &random);
         } else {
-            visits[l.state] += forgetting_steps;
-            l.listed += forgetting_steps;
-            l.time += spacing * random_exponential(&s->layers, &random);
-            if (!(l.time < l.horizon)) {
-                l.time = l.horizon;
+            listed += forgetting_steps;
+            time += spacing * random_exponential(&s->layers, &random);
+            if (RARELY(!(time < horizon))) {
+                time = horizon;
                 break;
             }
-            l.drawn = alias_draw(&table, fresh_row, &random);
-            if (RARELY(choice_label(l.drawn) == NO_STEP))
-                l.drawn = alias_draw(&table, l.drawn, &random);
+            drawn = alias_draw(&table, fresh_row, &random);
         }
-        uint32_t label = choice_label(l.drawn);
-        const sample *taken = &samples[label % IDLE];
-        if (RARELY(taken->next == RESTART)) {
-            l.drawn = alias_draw(&table, l.drawn, &random);
-            out->restarted[count] = *taken;
-            out->restarted[count].next = choice_label(l.drawn);
-            taken = &out->restarted[count];
+        if (RARELY(choice_label(drawn) == NO_STEP))
+            drawn = alias_draw(&table, drawn, &random);
+        uint32_t label = choice_label(drawn);
+        special_step *step = &out->specials[count];
+        *step = (special_step){&samples[label % IDLE], time, ++listed, label < IDLE};
+        if (RARELY(!same_row(drawn, forget_row)) && step->taken->next == RESTART) {
+            drawn = alias_draw(&table, drawn, &random);
+            out->restarted[count] = *step->taken;
+            out->restarted[count].next = choice_label(drawn);
+            step->taken = &out->restarted[count];
         }
-        l.state = taken->next;
-        /* Written for an idle step too, and then overwritten: a branch would often be missed. */
-        out->samples[count] = taken;
-        out->times[count] = l.time;
-        out->visits[count] = ++visits[taken->row];
-        out->listed[count] = ++l.listed;
-        count += label < IDLE;
     }
+    out->special_count = count;
     r->random = random;
-    *whole = l;
-    return count;
+    l->drawn = drawn;
+    l->time = time;
+    l->listed = listed;
 }
 
-/* Draws the fillers that each event's state has had since it was last looked at. */
-EVERY_WIDTH static void count_visits(const skipper *s, const step_sizes *steps, run *r, leg *l,
-                                     lazy_count *lazy, events *next, size_t count) {
+/* Keeps for each active step the mean of the fillers that its state
+ * has had since it was last looked at. */
+static void pick_active_steps(const skipper *s, double *looked, batch *b) {
+    size_t count = 0;
+    for (size_t i = 0; i < b->special_count; i++) {
+        b->actives[count] = &b->specials[i];
+        count += (size_t)b->specials[i].active;
+    }
+    for (size_t i = 0; i < count; i++) {
+        size_t state = (b->samples[i] = b->actives[i]->taken)->row;
+        b->means[i] = s->split.forgotten[state] * (b->actives[i]->time - looked[state]);
+        looked[state] = b->actives[i]->time;
+    }
+    b->count = count;
+}
+
+__attribute__((noinline)) static void draw_fillers(const skipper *s, run *r, leg *l, batch *b) {
     const alias_table poisson = s->poisson;
     generator random = r->random;
-    int64_t fillers = l->fillers;
-    double drawn_mean = l->drawn_mean;
-    for (size_t i = 0; i < count; i++) {
-        size_t state = next->samples[i]->row;
-        double mean = s->split.forgotten[state] * (next->times[i] - lazy[state].looked);
-        int64_t more = random_poisson(&poisson, mean, &random);
-        lazy[state] = (lazy_count){next->times[i], lazy[state].visits + more};
-        next->visits[i] += lazy[state].visits;
-        next->fillers[i] = fillers += more;
-        next->drawn_mean[i] = drawn_mean += mean;
-    }
-    for (size_t i = 0; i < count; i++)
-        next->steps[i] = step_size_at(steps, (double)next->visits[i]);
-    l->fillers = fillers;
-    l->drawn_mean = drawn_mean;
+    int64_t total = 0;
+    for (size_t i = 0, count = b->count; i < count; i++)
+        total += b->fillers[i] = random_poisson(&poisson, b->means[i], &random);
+    if (b->count < BLOCK_SIZE)
+        b->fillers[b->count] = 0; /* idle steps after the last active one read it */
+    l->fillers += total;
     r->random = random;
+}
+
+/* Leaves each active step's count in `steps`. A gap in `listed` is a step that forgot the state. */
+__attribute__((noinline)) static void count_visits(int64_t *visits, leg *l, int64_t listed, batch *b) {
+    uint32_t state = l->state;
+    size_t place = 0;
+    for (size_t i = 0, count = b->special_count; i < count; i++) {
+        const special_step step = b->specials[i];
+        visits[state] += step.listed - listed - 1;
+        /* Written for an idle step too, and then overwritten: a branch would often be missed. */
+        b->steps[place] = (double)(visits[step.taken->row] += 1 + (b->fillers[place] & -step.active));
+        place += (size_t)step.active;
+        state = step.taken->next;
+        listed = step.listed;
+    }
+    visits[state] += l->listed - listed;
+    l->state = state;
 }
 
 static int64_t fillers_of_mean(const skipper *s, run *r, double mean) {
     return mean > 0 ? random_poisson(&s->poisson, mean, &r->random) : 0;
+}
+
+/* The step of the batch's update `failed`. The overflow did not depend on what was drawn for later
+ * times, so the fillers outstanding at its own time may be drawn afresh. */
+static uint64_t step_of_overflow(const skipper *s, run *r, const leg *l, const double *looked,
+                                 const batch *b, size_t failed) {
+    const special_step *step = b->actives[failed];
+    int64_t fillers = l->fillers;
+    double outstanding = 0;
+    for (size_t state = 0; state < s->states; state++)
+        outstanding += s->split.forgotten[state] * (step->time - looked[state]);
+    for (size_t i = failed + 1; i < b->count; i++) {
+        fillers -= b->fillers[i];
+        outstanding += b->means[i];
+    }
+    return r->step + (uint64_t)(step->listed + fillers + fillers_of_mean(s, r, outstanding));
 }
 
 /* The fillers' count is Poisson with mean `horizon`. By Bernstein's inequality it exceeds that by
@@ -117,12 +156,11 @@ static leg begin_leg(const skipper *s, run *r, double steps) {
 }
 
 /* Draws every outstanding filler, and leaves the run ready to go step by step. */
-static void end_leg(const engine *e, const skipper *s, run *r, const leg *l, lazy_count *lazy) {
+static void end_leg(const engine *e, const skipper *s, run *r, const leg *l, const double *looked) {
     r->step += (uint64_t)(l->listed + l->fillers);
     for (size_t state = 0; state < s->states; state++) {
-        double mean = s->split.forgotten[state] * (l->time - lazy[state].looked);
-        int64_t more = fillers_of_mean(s, r, mean);
-        r->visits[state] += lazy[state].visits + more;
+        int64_t more = fillers_of_mean(s, r, s->split.forgotten[state] * (l->time - looked[state]));
+        r->visits[state] += more;
         r->step += (uint64_t)more;
     }
     r->state = l->time < l->horizon
@@ -132,26 +170,27 @@ static void end_leg(const engine *e, const skipper *s, run *r, const leg *l, laz
 }
 
 bool skip_locally(job *job, const engine *e, block_loop *loop, const skipper *s, run *r,
-                  lazy_count *scratch, uint64_t target) {
+                  double *looked, uint64_t target) {
     if (target - r->step < 72 + 2 * s->states)
         return false;
-    memset(scratch, 0, s->states * sizeof *scratch);
+    memset(looked, 0, s->states * sizeof *looked);
     leg l = begin_leg(s, r, (double)(target - r->step));
-    events next;
-    while (!leg_is_over(&l) && !r->overflowed) {
-        size_t count = list_steps(s, e->samples, r, &l, &next);
-        count_visits(s, e->steps, r, &l, scratch, &next, count);
-        size_t done = loop(e, r, (block){count, next.samples, next.steps});
-        if (done < count) {
-            /* The overflow did not depend on the fillers still undrawn at its time. */
-            int64_t undrawn = fillers_of_mean(s, r, next.times[done] - next.drawn_mean[done]);
-            r->step += (uint64_t)(next.listed[done] + next.fillers[done] + undrawn);
-            r->overflowed = true;
-        }
+    batch b;
+    while (l.time < l.horizon && l.listed < l.most_listed && !r->overflowed) {
+        int64_t listed = l.listed;
+        draw_special_steps(s, e->samples, r, &l, &b);
+        pick_active_steps(s, looked, &b);
+        draw_fillers(s, r, &l, &b);
+        count_visits(r->visits, &l, listed, &b);
+        step_sizes_scattered(e->steps, b.steps, b.steps, b.count);
+        size_t done = loop(e, r, (block){b.count, b.samples, b.steps});
+        r->overflowed = done < b.count;
+        if (r->overflowed)
+            r->step = step_of_overflow(s, r, &l, looked, &b, done);
         job_poll(job);
     }
     if (!r->overflowed)
-        end_leg(e, s, r, &l, scratch);
+        end_leg(e, s, r, &l, looked);
     r->step = r->step < target ? r->step : target;
     return true;
 }

@@ -6,7 +6,7 @@
 /* In the tables below, a label is an outcome, or has the bit IDLE. Under a global clock the rest of
  * such a label is a number of idle steps; under a local one, it is an idle outcome or NO_STEP. The
  * start row's labels are states. */
-enum { IDLE = LABEL_LIMIT / 2, NO_STEP = LABEL_LIMIT - 1 };
+static const uint32_t IDLE = 1U << 31, NO_STEP = UINT32_MAX;
 enum { START_ROW, FORGET_ROW, FRESH_ROW, RARE_ROW, FORGOTTEN_ROW, FIRST_STATE_ROW };
 
 /* ---- By forgetting (forgetting.c) ----
@@ -50,12 +50,7 @@ typedef struct skipper {
 void skip_globally(job *job, const engine *e, block_loop *loop, const skipper *s, run *r,
                    uint64_t target);
 
-/* Scratch for each state: its forgetting visits are drawn up to the time `looked`. */
-typedef struct lazy_count {
-    double looked;
-    int64_t visits;
-} lazy_count;
-
-/* Goes most of the way to `target`. Returns false, and does nothing, if that is too near. */
+/* Goes most of the way to `target`. Returns false, and does nothing, if that is too near. `looked` is
+ * scratch, with an entry for each state. */
 bool skip_locally(job *job, const engine *e, block_loop *loop, const skipper *s, run *r,
-                  lazy_count *scratch, uint64_t target);
+                  double *looked, uint64_t target);

@@ -20,28 +20,46 @@ step_sizes *step_sizes_new(job *job, const schedule *s) {
     return steps;
 }
 
-EVERY_WIDTH static void replace_in_segment(const step_sizes *steps, double *restrict list,
-                                           size_t count) {
-    segment around = segment_around(steps, steps->offset + list[0]);
+EVERY_WIDTH static void fill_in_segment(const step_sizes *steps, const double *n, double *sizes, size_t count) {
+    double offset = steps->offset, series[SERIES_TERMS];
+    memcpy(series, steps->series, sizeof series);
+    segment around = segment_around(steps, offset + n[0]);
     for (size_t i = 0; i < count; i++)
-        list[i] = step_in_segment(steps->series, around, steps->offset + list[i]);
+        sizes[i] = step_in_segment(series, around, offset + n[i]);
 }
 
-void step_sizes_replace(const step_sizes *steps, double *list, size_t count) {
-    if (count && steps->by_series &&
-        segment_number(steps->offset + list[0]) == segment_number(steps->offset + list[count - 1]))
-        replace_in_segment(steps, list, count);
+EVERY_WIDTH static void fill_across_segments(const step_sizes *steps, const double *n, double *sizes, size_t count) {
+    double offset = steps->offset, series[SERIES_TERMS];
+    memcpy(series, steps->series, sizeof series);
+    segment around[STEP_BATCH];
+    for (size_t i = 0; i < count; i++)
+        around[i] = segment_around(steps, offset + n[i]);
+    for (size_t i = 0; i < count; i++)
+        sizes[i] = step_in_segment(series, around[i], offset + n[i]);
+}
+
+void step_sizes_scattered(const step_sizes *steps, const double *n, double *sizes, size_t count) {
+    if (steps->by_series)
+        fill_across_segments(steps, n, sizes, count);
     else
         for (size_t i = 0; i < count; i++)
-            list[i] = step_size_at(steps, list[i]);
+            sizes[i] = step_size_at(steps, n[i]);
 }
 
-EVERY_WIDTH static void count_from(double first, double *list, int count) {
+void step_sizes_at(const step_sizes *steps, const double *n, double *sizes, size_t count) {
+    if (count && steps->by_series &&
+        segment_number(steps->offset + n[0]) == segment_number(steps->offset + n[count - 1]))
+        fill_in_segment(steps, n, sizes, count);
+    else
+        step_sizes_scattered(steps, n, sizes, count);
+}
+
+EVERY_WIDTH static void count_from(double first, double *sizes, int count) {
     for (int i = 0; i < count; i++)
-        list[i] = first + i;
+        sizes[i] = first + i;
 }
 
-void step_sizes_from(const step_sizes *steps, uint64_t first, double *list, size_t count) {
-    count_from((double)first, list, (int)count);
-    step_sizes_replace(steps, list, count);
+void step_sizes_from(const step_sizes *steps, uint64_t first, double *sizes, size_t count) {
+    count_from((double)first, sizes, (int)count);
+    step_sizes_at(steps, sizes, sizes, count);
 }

@@ -4,29 +4,35 @@
 
 #include "simulate/engine.h"
 
-enum { LANES = 4 };
 typedef double lanes __attribute__((vector_size(LANES * sizeof(double)), aligned(8), may_alias));
+typedef double half_lanes __attribute__((vector_size(LANES / 2 * sizeof(double))));
+#define LANES_AT(entries) (*(lanes *)(entries))
 
-ALWAYS_INLINE double dot(const double *x, const double *weights, size_t width) {
-    size_t i = 0;
-    double sum = 0;
-    if (width >= LANES) {
-        lanes sums = *(const lanes *)x * *(const lanes *)weights;
-        for (i = LANES; i + LANES <= width; i += LANES)
-            sums += *(const lanes *)(x + i) * *(const lanes *)(weights + i);
-        sum = (sums[0] + sums[2]) + (sums[1] + sums[3]);
-    }
-    for (; i < width; i++)
-        sum += x[i] * weights[i];
-    return sum;
+ALWAYS_INLINE double sum_of(const lanes *terms) {
+    half_lanes sums = (half_lanes){(*terms)[0], (*terms)[1]} + (half_lanes){(*terms)[2], (*terms)[3]};
+    return sums[0] + sums[1];
+}
+
+/* Several dot products in one pass, which hides each one's latency. `count` must be a constant. */
+enum { MOST_DOTS = 5 };
+ALWAYS_INLINE void dots(size_t count, const double *const *x, const double *const *weights,
+                        size_t width, double *results) {
+    lanes sums[MOST_DOTS];
+#pragma GCC unroll 5
+    for (size_t k = 0; k < count; k++)
+        sums[k] = LANES_AT(x[k]) * LANES_AT(weights[k]);
+    for (size_t i = LANES; i < width; i += LANES)
+#pragma GCC unroll 5
+        for (size_t k = 0; k < count; k++)
+            sums[k] += LANES_AT(x[k] + i) * LANES_AT(weights[k] + i);
+#pragma GCC unroll 5
+    for (size_t k = 0; k < count; k++)
+        results[k] = sum_of(&sums[k]);
 }
 
 ALWAYS_INLINE void add_multiple(double *weights, double factor, const double *x, size_t width) {
-    size_t i = 0;
-    for (; i + LANES <= width; i += LANES)
-        *(lanes *)(weights + i) += factor * *(const lanes *)(x + i);
-    for (; i < width; i++)
-        weights[i] += factor * x[i];
+    for (size_t i = 0; i < width; i += LANES)
+        LANES_AT(weights + i) += factor * LANES_AT(x + i);
 }
 
 ALWAYS_INLINE void multiply_all(double *weights, double factor, size_t count) {

@@ -127,13 +127,14 @@ ALWAYS_INLINE bool update_table(learner *l, sample s, double step) {
 
 /* With `blocks`, a state has one row of features and each action its own block of weights. Actions
  * are valued four at a time, the last one repeated if need be, beside the pair that was taken. */
-ALWAYS_INLINE bool update_linear(learner *l, sample s, double step, size_t actions, bool blocks) {
-    size_t width = l->width, first_pair = s.next * actions;
+ALWAYS_INLINE bool update_linear(learner *l, sample s, double step, size_t width, bool few_actions,
+                                 bool blocks) {
+    size_t actions = l->actions, first_pair = s.next * actions;
     const double *x = l->features + (blocks ? s.row / (uint32_t)actions : s.row) * width;
     const double *y = l->features + (blocks ? s.next : first_pair) * width;
     double *own = l->weights + (blocks ? s.row % (uint32_t)actions * width : 0);
     double best = 0, values[MOST_DOTS] = {0};
-    for (size_t first = 0; first < actions; first += 4) {
+    for (size_t first = 0; first < (few_actions ? 1 : actions); first += 4) {
         const double *rows[MOST_DOTS] = {[4] = x}, *weights[MOST_DOTS] = {[4] = own};
         size_t action[4];
         for (size_t k = 0; k < 4; k++) {
@@ -160,15 +161,21 @@ ENGINE_LOOP(two_actions_loop, update_plain_table(l, s, step, 2))
 ENGINE_LOOP(four_actions_loop, update_plain_table(l, s, step, 4))
 ENGINE_LOOP(plain_table_loop, update_plain_table(l, s, step, l->actions))
 ENGINE_LOOP(table_loop, update_table(l, s, step))
-ENGINE_LOOP(state_features_loop, update_linear(l, s, step, l->actions, true))
-ENGINE_LOOP(four_action_features_loop, update_linear(l, s, step, 4, false))
-ENGINE_LOOP(action_features_loop, update_linear(l, s, step, l->actions, false))
+ENGINE_LOOP(state_features_loop, update_linear(l, s, step, l->width, false, true))
+ENGINE_LOOP(many_actions_loop, update_linear(l, s, step, l->width, false, false))
+ENGINE_LOOP(one_vector_loop, update_linear(l, s, step, LANES, true, false))
+ENGINE_LOOP(two_vectors_loop, update_linear(l, s, step, 2 * LANES, true, false))
+ENGINE_LOOP(wide_loop, update_linear(l, s, step, l->width, true, false))
 
 static block_loop *loop_for(const learner *l) {
     if (l->features && l->width < l->count)
         return state_features_loop;
+    if (l->features && l->actions > 4)
+        return many_actions_loop;
     if (l->features)
-        return l->actions == 4 ? four_action_features_loop : action_features_loop;
+        return l->width == LANES       ? one_vector_loop
+               : l->width == 2 * LANES ? two_vectors_loop
+                                       : wide_loop;
     if (l->penalty || l->regularization != 0)
         return table_loop;
     return l->actions == 2   ? two_actions_loop

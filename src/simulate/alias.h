@@ -42,17 +42,30 @@ ALWAYS_INLINE choice alias_draw(const alias_table *table, choice row, generator 
     return alias_pick(table, row, bits, (uint16_t)bits, g);
 }
 
-/* One random word serves two independent draws from narrow rows: the first takes its outer 32 bits,
- * and the second its inner 32. */
-ALWAYS_INLINE bool row_is_narrow(choice row) { return row % 64 >= 48; }
-ALWAYS_INLINE choice alias_first(const alias_table *table, choice row, uint64_t bits,
-                                 generator *g) {
-    return alias_pick(table, row, bits, (uint16_t)bits, g);
+/* One row, made ready for many draws. */
+typedef struct fixed_row {
+    const choice *choices;
+    const uint16_t *cuts;
+    const double *rests;
+    uint64_t mask;
+} fixed_row;
+
+ALWAYS_INLINE fixed_row fixed_row_of(const alias_table *table, choice row) {
+    size_t first = choice_first_slot(row);
+    return (fixed_row){(const choice *)(table->slots + first), table->cuts + first,
+                       table->rests + first, UINT64_MAX >> row % 64};
 }
-ALWAYS_INLINE choice alias_second(const alias_table *table, choice row, uint64_t bits,
-                                  generator *g) {
-    return alias_pick(table, row, bits << 16, (uint16_t)(bits >> 16), g);
+
+/* Uses the low bits: only 32 of them for a narrow row, so that one word can serve two draws. */
+ALWAYS_INLINE choice fixed_pick(const fixed_row *row, uint64_t bits, generator *g) {
+    size_t slot = bits >> 16 & row->mask;
+    uint16_t coin = (uint16_t)bits, cut = row->cuts[slot];
+    if (RARELY(coin == cut))
+        return row->choices[2 * slot + (random_uniform(g) >= row->rests[slot])];
+    return row->choices[2 * slot + (cut < coin)];
 }
+
+ALWAYS_INLINE bool is_narrow(const fixed_row *row) { return row->mask <= UINT16_MAX; }
 
 /* Rows are numbered from 0 and may be built in any order. Weights need no normalising, and those
  * that are not positive are dropped. A row that is left empty must never be drawn from. */

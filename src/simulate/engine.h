@@ -25,7 +25,8 @@ typedef struct run {
     int64_t *visits; /* for each row of the features, under a local clock */
 } run;
 
-/* Rows of features, and the blocks of weights that they multiply, are padded with zeros to a multiple of this. */
+/* Rows of features, and the blocks of weights that they multiply, are padded with zeros to a
+ * multiple of this. */
 enum { LANES = 4 };
 
 /* All that an update reads and writes. The loops hold a copy, so that it lives in registers. */

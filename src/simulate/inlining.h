@@ -4,6 +4,7 @@
 #include <stdint.h>
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
+#define NOT_INLINED static __attribute__((noinline)) /* to have the registers to itself */
 #define RARELY(condition) __builtin_expect(!!(condition), 0)
 
 /* a < b ? below : otherwise. Compilers would make a branch of it, which a random draw defeats. */

@@ -31,7 +31,7 @@ static void describe_state(moves *all, size_t state, uint32_t restart) {
             all->samples[k] = (sample){.reward = model_reward(m, k),
                                        .ratio = target / behavior,
                                        .discount = model_done(m, k) ? 0 : discount,
-.row = all->problem->rule->control ? pair : state,
+                                       .row = all->problem->rule->control ? pair : state,
                                        .next = model_done(m, k) ? restart : m->next[k]};
         }
     }

@@ -10,10 +10,10 @@ enum { RESTART = INT32_MAX };
 /* One step, as a rule sees it. By then a RESTART has become a state. */
 typedef struct sample {
     double reward;
-    double ratio; /* of the target's probability for the action to the behaviour's */
+    double ratio;    /* of the target's probability for the action to the behaviour's */
     double discount; /* 0 if the step ends an episode */
-    uint32_t row; /* of the features: the pair for a control rule, else the state */
-    uint32_t next; /* where the run goes on, so a start state after an episode's end */
+    uint32_t row;    /* of the features: the pair for a control rule, else the state */
+    uint32_t next;   /* where the run goes on, so a start state after an episode's end */
 } sample;
 
 /* Indexed by the model's outcomes. Those of state s run from moves_begin(s) to that of s + 1. */

@@ -1,29 +1,36 @@
-/* Each seed's stream of random numbers: xoshiro256++, started at a point that Philox chooses. */
+/* Each seed's stream of random numbers: four interleaved xoshiro256++ generators, started at points
+ * that Philox chooses, and run ahead in vectors. */
 #pragma once
 
 #include "simulate/inlining.h"
 
 #include <math.h>
-#include <stdint.h>
+#include <stddef.h>
 
+enum { STREAMS = 4, POOL_SIZE = 256 };
+
+typedef uint64_t streams __attribute__((vector_size(STREAMS * sizeof(uint64_t)), may_alias));
+
+typedef struct random_pool {
+    uint64_t words[POOL_SIZE];
+    streams state[4];
+} random_pool;
+
+/* A place in the stream. Loops work on a copy, which lives in registers. */
 typedef struct generator {
-    uint64_t a, b, c, d;
+    random_pool *pool;
+    size_t left; /* words, which are taken from the last to the first */
 } generator;
 
-generator generator_of_seed(uint64_t seed);
-
-ALWAYS_INLINE uint64_t rotate_left(uint64_t bits, int by) { return bits << by | bits >> (64 - by); }
+generator generator_of_seed(random_pool *pool, uint64_t seed);
+__attribute__((cold)) void pool_refill(random_pool *pool);
 
 ALWAYS_INLINE uint64_t random_bits(generator *g) {
-    uint64_t bits = rotate_left(g->a + g->d, 23) + g->a;
-    uint64_t shifted = g->b << 17;
-    g->c ^= g->a;
-    g->d ^= g->b;
-    g->b ^= g->c;
-    g->a ^= g->d;
-    g->c ^= shifted;
-    g->d = rotate_left(g->d, 45);
-    return bits;
+    if (RARELY(g->left == 0)) {
+        pool_refill(g->pool);
+        g->left = POOL_SIZE;
+    }
+    return g->pool->words[--g->left];
 }
 
 /* On [0, 1), from the top 53 bits. */
@@ -35,6 +42,7 @@ ALWAYS_INLINE double random_uniform(generator *g) { return uniform_of(random_bit
 enum { ZIGGURAT_LAYERS = 256 };
 typedef struct ziggurat {
     double edge[ZIGGURAT_LAYERS + 1], height[ZIGGURAT_LAYERS + 1];
+    uint64_t inner[ZIGGURAT_LAYERS]; /* edge[i + 1] / edge[i], in units of 2^-64 */
 } ziggurat;
 
 void ziggurat_fill(ziggurat *layers);
@@ -45,7 +53,7 @@ ALWAYS_INLINE double random_exponential(const ziggurat *layers, generator *g) {
         uint64_t bits = random_bits(g);
         uint64_t i = bits % ZIGGURAT_LAYERS;
         double x = uniform_of(bits) * layers->edge[i];
-        if (!RARELY(x >= layers->edge[i + 1]))
+        if (!RARELY(bits >= layers->inner[i]))
             return passed + x;
         double low = layers->height[i], high = layers->height[i + 1];
         if (i == 0)

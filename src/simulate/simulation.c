@@ -18,7 +18,8 @@ static double *penalties(job *job, const model *m) {
     return penalty;
 }
 
-static void copy_rows(double *to, size_t to_width, const double *from, size_t from_width, size_t rows) {
+static void copy_rows(double *to, size_t to_width, const double *from, size_t from_width,
+                      size_t rows) {
     size_t width = to_width < from_width ? to_width : from_width;
     for (size_t row = 0; row < rows; row++)
         memcpy(to + row * to_width, from + row * from_width, width * sizeof(double));
@@ -83,6 +84,7 @@ simulation *simulation_new(job *job, const problem *p) {
 runner *runner_new(job *job, const simulation *sim) {
     runner *r = NEW(job, runner, 1);
     r->simulation = sim;
+    r->run.random.pool = NEW(job, random_pool, 1);
     r->run.weights = NEW(job, double, sim->engine.learner.count + 1);
     if (sim->local)
         r->run.visits = NEW(job, int64_t, feature_rows(sim->problem));
@@ -94,7 +96,7 @@ runner *runner_new(job *job, const simulation *sim) {
 void runner_start(runner *r, uint64_t seed, starting_point from) {
     const simulation *sim = r->simulation;
     run *now = &r->run;
-    *now = (run){.random = generator_of_seed(seed),
+    *now = (run){.random = generator_of_seed(now->random.pool, seed),
                  .scalars = {.reward_rate = from.reward_rate, .scale = 1, .bound = INFINITY},
                  .weights = now->weights,
                  .visits = now->visits};

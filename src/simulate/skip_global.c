@@ -4,22 +4,24 @@
 
 typedef struct events {
     const sample *samples[BLOCK_SIZE];
-    double times[BLOCK_SIZE], steps[BLOCK_SIZE];
+    int64_t times[BLOCK_SIZE];
+    double steps[BLOCK_SIZE];
     sample restarted[BLOCK_SIZE];
 } events;
 
 ALWAYS_INLINE void add_event(events *out, size_t *count, const sample *taken, uint64_t time) {
     out->samples[*count] = taken;
-    out->times[(*count)++] = (double)(int64_t)time;
+    out->times[(*count)++] = (int64_t)time;
 }
 
 /* Draws the active steps up to `target`, or a block of them. It stays one draw ahead, so that where
  * it stops changes nothing. */
-static size_t draw_events(const skipper *s, const sample *samples, run *r, uint64_t target,
-                          events *out) {
+NOT_INLINED size_t draw_events(const skipper *s, const sample *samples, run *r, uint64_t target,
+                               events *out) {
     const alias_table table = s->table;
     const choice gap_row = table.rows[FORGET_ROW], fresh_row = table.rows[FRESH_ROW];
-    const bool in_pairs = s->by_forgetting && row_is_narrow(fresh_row);
+    const fixed_row gaps = fixed_row_of(&table, gap_row), fresh = fixed_row_of(&table, fresh_row);
+    const bool in_pairs = s->by_forgetting && is_narrow(&fresh);
     generator random = r->random;
     choice drawn = r->drawn;
     uint64_t time = r->reached;
@@ -40,17 +42,19 @@ static size_t draw_events(const skipper *s, const sample *samples, run *r, uint6
             drawn = alias_draw(&table, drawn, &random);
             continue;
         }
-        /* The usual way: a gap and a fresh step from constant rows, so no draw waits for another. */
+        /* The usual way: a gap and a fresh step from constant rows, so no draw waits for another.
+         */
         for (;;) {
             uint64_t bits = random_bits(&random);
-            drawn = alias_first(&table, gap_row, bits, &random);
+            drawn = fixed_pick(&gaps, bits, &random);
             time += choice_label(drawn) - IDLE;
             if (RARELY(!same_row(drawn, fresh_row))) {
                 drawn = choice_relabelled(drawn, IDLE);
                 break;
             }
-            drawn = alias_second(&table, fresh_row, bits, &random);
-            if (RARELY(!same_row(drawn, gap_row)) || RARELY(choice_label(drawn) & IDLE) || RARELY(time >= target) || RARELY(count == BLOCK_SIZE))
+            drawn = fixed_pick(&fresh, bits >> 32, &random);
+            if (RARELY(!same_row(drawn, gap_row)) || RARELY(choice_label(drawn) & IDLE) ||
+                RARELY(time >= target) || RARELY(count == BLOCK_SIZE))
                 break;
             add_event(out, &count, &samples[choice_label(drawn)], ++time);
         }

@@ -2,7 +2,6 @@
  * the steps from a forgotten state that forget again ("fillers") at rate 1. Each state's fillers
  * are then a Poisson process of its own, which is drawn only when that state's count is needed. All
  * other steps are listed one by one. */
-#include "simulate/poisson.h"
 #include "simulate/skipping.h"
 
 typedef struct leg {
@@ -31,13 +30,15 @@ typedef struct batch {
     const special_step *actives[BLOCK_SIZE];
     const sample *samples[BLOCK_SIZE];
     double means[BLOCK_SIZE], steps[BLOCK_SIZE];
-    int64_t fillers[BLOCK_SIZE];
+    int64_t fillers[BLOCK_SIZE], visits[BLOCK_SIZE];
 } batch;
 
 /* Until the leg is over or the batch is full. */
-__attribute__((noinline)) static void draw_special_steps(const skipper *s, const sample *samples, run *r, leg *l, batch *out) {
+NOT_INLINED void draw_special_steps(const skipper *s, const sample *samples, run *r, leg *l,
+                                    batch *out) {
     const alias_table table = s->table;
-    const choice forget_row = table.rows[FORGET_ROW], fresh_row = table.rows[FRESH_ROW];
+    const choice forget_row = table.rows[FORGET_ROW];
+    const fixed_row fresh = fixed_row_of(&table, table.rows[FRESH_ROW]);
     const double spacing = (1 - s->split.special) / s->split.special, horizon = l->horizon;
     const int64_t forgetting_steps = !s->iid, most_listed = l->most_listed;
     generator random = r->random;
@@ -55,7 +56,7 @@ __attribute__((noinline)) static void draw_special_steps(const skipper *s, const
                 time = horizon;
                 break;
             }
-            drawn = alias_draw(&table, fresh_row, &random);
+            drawn = fixed_pick(&fresh, random_bits(&random), &random);
         }
         if (RARELY(choice_label(drawn) == NO_STEP))
             drawn = alias_draw(&table, drawn, &random);
@@ -92,8 +93,8 @@ static void pick_active_steps(const skipper *s, double *looked, batch *b) {
     b->count = count;
 }
 
-__attribute__((noinline)) static void draw_fillers(const skipper *s, run *r, leg *l, batch *b) {
-    const alias_table poisson = s->poisson;
+NOT_INLINED void draw_fillers(const skipper *s, run *r, leg *l, batch *b) {
+    const poisson_table poisson = s->poisson;
     generator random = r->random;
     int64_t total = 0;
     for (size_t i = 0, count = b->count; i < count; i++)
@@ -104,15 +105,15 @@ __attribute__((noinline)) static void draw_fillers(const skipper *s, run *r, leg
     r->random = random;
 }
 
-/* Leaves each active step's count in `steps`. A gap in `listed` is a step that forgot the state. */
-__attribute__((noinline)) static void count_visits(int64_t *visits, leg *l, int64_t listed, batch *b) {
+/* A gap in `listed` is a step that forgot the state. */
+NOT_INLINED void count_visits(int64_t *visits, leg *l, int64_t listed, batch *b) {
     uint32_t state = l->state;
     size_t place = 0;
     for (size_t i = 0, count = b->special_count; i < count; i++) {
         const special_step step = b->specials[i];
         visits[state] += step.listed - listed - 1;
         /* Written for an idle step too, and then overwritten: a branch would often be missed. */
-        b->steps[place] = (double)(visits[step.taken->row] += 1 + (b->fillers[place] & -step.active));
+        b->visits[place] = visits[step.taken->row] += 1 + (b->fillers[place] & -step.active);
         place += (size_t)step.active;
         state = step.taken->next;
         listed = step.listed;
@@ -182,7 +183,7 @@ bool skip_locally(job *job, const engine *e, block_loop *loop, const skipper *s,
         pick_active_steps(s, looked, &b);
         draw_fillers(s, r, &l, &b);
         count_visits(r->visits, &l, listed, &b);
-        step_sizes_scattered(e->steps, b.steps, b.steps, b.count);
+        step_sizes_scattered(e->steps, b.visits, b.steps, b.count);
         size_t done = loop(e, r, (block){b.count, b.samples, b.steps});
         r->overflowed = done < b.count;
         if (r->overflowed)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "simulate/engine.h"
+#include "simulate/poisson.h"
 
 /* In the tables below, a label is an outcome, or has the bit IDLE. Under a global clock the rest of
  * such a label is a number of idle steps; under a local one, it is an idle outcome or NO_STEP. The
@@ -43,14 +44,14 @@ typedef struct skipper {
     bool iid;
     size_t states;
     idle_split split;
-    alias_table poisson;
+    poisson_table poisson;
     ziggurat layers;
 } skipper;
 
 void skip_globally(job *job, const engine *e, block_loop *loop, const skipper *s, run *r,
                    uint64_t target);
 
-/* Goes most of the way to `target`. Returns false, and does nothing, if that is too near. `looked` is
- * scratch, with an entry for each state. */
+/* Goes most of the way to `target`. Returns false, and does nothing, if that is too near. `looked`
+ * is scratch, with an entry for each state. */
 bool skip_locally(job *job, const engine *e, block_loop *loop, const skipper *s, run *r,
                   double *looked, uint64_t target);

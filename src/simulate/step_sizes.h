@@ -50,10 +50,10 @@ ALWAYS_INLINE double step_size_at(const step_sizes *steps, double n) {
     return step_in_segment(steps->series, segment_around(steps, x), x);
 }
 
-/* step_size_at for each n of a rising list, in vectors where it can. `sizes` may be `n`. */
-void step_sizes_at(const step_sizes *steps, const double *n, double *sizes, size_t count);
-/* The same in any order, for up to STEP_BATCH of them. */
+/* step_size_at for up to STEP_BATCH values of n that rise, in vectors. */
 enum { STEP_BATCH = 256 };
-void step_sizes_scattered(const step_sizes *steps, const double *n, double *sizes, size_t count);
+void step_sizes_at(const step_sizes *steps, const int64_t *n, double *sizes, size_t count);
+/* The same in any order. */
+void step_sizes_scattered(const step_sizes *steps, const int64_t *n, double *sizes, size_t count);
 /* The same for n = first, first + 1, ... */
 void step_sizes_from(const step_sizes *steps, uint64_t first, double *sizes, size_t count);

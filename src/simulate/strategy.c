@@ -1,7 +1,6 @@
 /* Step by step, by forgetting or by doubling? Costs are rough nanoseconds for one run, worked out
  * from the model and the step count alone, so that a seed's result never depends on a timing. */
 #include "rules/rule.h"
-#include "simulate/poisson.h"
 #include "simulate/simulation.h"
 
 static const double STEP_COST = 5, ENTRY_COST = 25;
@@ -36,7 +35,7 @@ static estimate forgetting_cost(const moves *all, const idle_split *split, bool 
     if (!local)
         return (estimate){table + 1e5, 12 * split->special + 1e-3};
     double legs = 10 * log10(steps + 1) * 4;
-    return (estimate){table + 3e5 + legs * 20 * (double)all->states, 25 * split->special + 1e-2};
+    return (estimate){table + 1e6 + legs * 20 * (double)all->states, 25 * split->special + 1e-2};
 }
 
 /* Looks at the model's activity only if the set-up alone might beat `rival`. */
@@ -57,7 +56,7 @@ static skipper *by_forgetting(job *job, const moves *all, idle_split split, bool
                    .states = all->states,
                    .split = split};
     if (local) {
-        s->poisson = poisson_table(job);
+        s->poisson = poisson_table_new(job);
         ziggurat_fill(&s->layers);
     }
     return s;

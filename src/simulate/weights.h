@@ -9,7 +9,9 @@ typedef double half_lanes __attribute__((vector_size(LANES / 2 * sizeof(double))
 #define LANES_AT(entries) (*(lanes *)(entries))
 
 ALWAYS_INLINE double sum_of(const lanes *terms) {
-    half_lanes sums = (half_lanes){(*terms)[0], (*terms)[1]} + (half_lanes){(*terms)[2], (*terms)[3]};
+    half_lanes halves[2];
+    __builtin_memcpy(halves, terms, sizeof halves);
+    half_lanes sums = halves[0] + halves[1];
     return sums[0] + sums[1];
 }
 
@@ -21,6 +23,7 @@ ALWAYS_INLINE void dots(size_t count, const double *const *x, const double *cons
 #pragma GCC unroll 5
     for (size_t k = 0; k < count; k++)
         sums[k] = LANES_AT(x[k]) * LANES_AT(weights[k]);
+#pragma GCC unroll 2
     for (size_t i = LANES; i < width; i += LANES)
 #pragma GCC unroll 5
         for (size_t k = 0; k < count; k++)
@@ -31,6 +34,7 @@ ALWAYS_INLINE void dots(size_t count, const double *const *x, const double *cons
 }
 
 ALWAYS_INLINE void add_multiple(double *weights, double factor, const double *x, size_t width) {
+#pragma GCC unroll 4
     for (size_t i = 0; i < width; i += LANES)
         LANES_AT(weights + i) += factor * LANES_AT(x + i);
 }

@@ -50,7 +50,7 @@ JOB_TEST(a_tie_is_settled_with_more_bits) {
     alias_add(builder, 1 - 1e-6, 0, 0);
     alias_end_row(builder, 0);
     alias_table table = alias_finish(builder);
-    generator random = generator_of_seed(1);
+    generator random = generator_of_seed(NEW(job, random_pool, 1), 1);
     double hits = 0;
     for (int i = 0; i < DRAWS; i++)
         hits += choice_label(alias_pick(&table, table.rows[0], 0, 0, &random));
@@ -59,8 +59,8 @@ JOB_TEST(a_tie_is_settled_with_more_bits) {
 }
 
 JOB_TEST(poisson_counts_follow_their_distribution) {
-    alias_table table = poisson_table(job);
-    generator random = generator_of_seed(2);
+    poisson_table table = poisson_table_new(job);
+    generator random = generator_of_seed(NEW(job, random_pool, 1), 2);
     const double means[] = {0, 0.003, 0.06, 0.7, 1.99, 9.3, 96.11, 511.97, 1800.5};
     for (size_t i = 0; i < sizeof means / sizeof *means; i++) {
         enum { LARGEST = 2500 };
@@ -83,7 +83,7 @@ JOB_TEST(exponentials_follow_their_distribution) {
     assert_close(layers->edge[top] * (1 - layers->height[top]) /
                      (layers->edge[0] * layers->height[1]),
                  1, 1e-10);
-    generator random = generator_of_seed(3);
+    generator random = generator_of_seed(NEW(job, random_pool, 1), 3);
     double *hits = NEW(job, double, BINS + 1);
     for (int k = 0; k < MANY; k++)
         hits[(int)fmin(BINS, 10 * random_exponential(layers, &random))]++;

@@ -46,7 +46,8 @@ static void put_limit(const checking *c) {
     double *weights = put_array(c->result, "fixed_point", matrix_dense(mean->origin)->entries,
                                 c->problem->features.count);
     matrix_apply(mean->basis, 1, x, weights);
-    put_number(c->result, "reward_rate", *matrix_doubles(matrix_dense(mean->rate_offset)) + rate);
+    rate += *matrix_doubles(matrix_dense(mean->rate_offset));
+    put_number(c->result, "reward_rate", rate / (double)c->problem->settings.n_step);
     if (c->pencil.classes == 0)
         add_note(c->result,
                  "From every sampled state the target reaches states that are never sampled, whose "
@@ -162,18 +163,23 @@ static const char *put_stable_step(const checking *c) {
         longest);
 }
 
+static const char *classes_advice(const checking *c) {
+    if (chain_target_classes(c->job, c->problem->chain, 1).count > 1)
+        return "Analyse each class on its own, or let the target policy move between them.";
+    return "The target's chain is periodic: choose an --n-step that shares no factor with its "
+           "period.";
+}
+
 static void put_advice(const checking *c) {
     if (c->pencil.classes > 1) {
         put_null(c->result, "nearest_stable_eta");
-        put_text(
-            c->result, "advice",
-            "No eta, clock or step makes this stable. Analyse each class on its own, or let the "
-            "target policy move between them.");
+        put_text(c->result, "advice", "No eta, clock or step makes this stable. %s",
+                 classes_advice(c));
         return;
     }
     const char *on_eta = put_stable_eta(c);
     put_text(c->result, "advice", "%s%s", on_eta,
-             c->pencil.step > 0 ? put_stable_step(c) : SAFE_CLOCK);
+             c->pencil.step > 0 ? put_stable_step(c) : safe_clock(c->problem));
 }
 
 static const char *put_evidence(const checking *c) {

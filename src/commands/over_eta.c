@@ -1,8 +1,12 @@
 #include "commands/over_eta.h"
 
-const char SAFE_CLOCK[] = "A local clock (--clock local) with steps like 1/n is stable at every "
-                          "eta; with steps that decay "
-                          "more slowly it need not be.";
+#define AT_EVERY_ETA                                                                               \
+    " local clock (--clock local) with steps like 1/n is stable at every eta; with steps that "    \
+    "decay more slowly it need not be."
+
+const char *safe_clock(const problem *p) {
+    return p->settings.n_step == 1 ? "A" AT_EVERY_ETA : "With --n-step 1, a" AT_EVERY_ETA;
+}
 
 /* Then the weights are the target's stationary distribution. Weights that agree only up to a factor
  * are missed, which merely costs time. */
@@ -52,8 +56,10 @@ const char *explain_classes(job *job, const problem *p, const dynamics *mean, va
     if (mean->recurrent->count < 2)
         return "";
     put_classes(result, "recurrent_classes", p->model, mean->recurrent);
+    size_t n = p->settings.n_step;
     return job_format(job,
-                      " The target policy has %zu recurrent classes, %s. At no eta does anything "
+                      " The target policy%s has %zu recurrent classes, %s. At no eta does anything "
                       "pull their values together, so the iterates may drift without bound.",
+                      n > 1 ? job_format(job, ", taken %zu steps at a time,", n) : "",
                       mean->recurrent->count, classes_label(job, p->model, mean->recurrent));
 }

@@ -11,7 +11,7 @@ pencil pencil_of_problem(job *job, const problem *p, const dynamics *mean);
 const char *explain_classes(job *job, const problem *p, const dynamics *mean, value *result);
 
 /* The clock and steps that are stable at every eta, as a sentence. */
-extern const char SAFE_CLOCK[];
+const char *safe_clock(const problem *p);
 
 /* Writes `region`'s result for the mean dynamics' region, however that was found. */
 void put_region(job *job, const problem *p, const region *found, value *result);

@@ -95,7 +95,7 @@ static const char *reason_for(job *job, question asked, const region *of_mean) {
     return text;
 }
 
-static void put_advice(question asked, const region *of_mean, value *result) {
+static void put_advice(const problem *p, question asked, const region *of_mean, value *result) {
     if (asked == SAMPLED_QUESTION)
         put_text(result, "advice",
                  "Use a decaying step, for which the mean dynamics decide, or add --mean to ask "
@@ -104,7 +104,7 @@ static void put_advice(question asked, const region *of_mean, value *result) {
         add_note(result, "This is about the averaged update: a sampled run at the same step can "
                          "still blow up.");
     else if (count_intervals(of_mean, UNSTABLE) && count_intervals(of_mean, STABLE))
-        put_text(result, "advice", "Choose eta well inside a stable range. %s", SAFE_CLOCK);
+        put_text(result, "advice", "Choose eta well inside a stable range. %s", safe_clock(p));
 }
 
 void put_region(job *job, const problem *p, const region *found, value *result) {
@@ -113,7 +113,7 @@ void put_region(job *job, const problem *p, const region *found, value *result) 
     put_text(result, "summary", "%s", region_words(job, &answer));
     put_text(result, "question", "%s", question_name(asked));
     put_text(result, "reason", "%s", reason_for(job, asked, found));
-    put_advice(asked, found, result);
+    put_advice(p, asked, found, result);
     put_intervals(&answer, STABLE, result);
     put_intervals(&answer, UNSTABLE, result);
     put_intervals(&answer, UNDECIDED, result);

@@ -2,7 +2,11 @@
  *
  *     delta = R - J + v(S') - v(S);  v(S) += alpha rho delta;  J += eta alpha rho delta
  *
- * It conserves J - eta e'v, which leaves the matrix W (I - P + eta e e'). */
+ * It conserves J - eta e'v, which leaves the matrix W (I - P + eta e e').
+ *
+ * The n-step form is the same update of v and of n J, on a sample that spans n steps: R is the sum
+ * of their rewards and rho the product of their ratios. So P^n takes the place of P. */
+#include "algebra/power.h"
 #include "model/tables.h"
 #include "rules/rule.h"
 #include "simulate/engine.h"
@@ -25,17 +29,19 @@ static dynamics *mean_dynamics(algebra algebra, const problem *p) {
                                         matrix_multiply(mean->basis, mean->right));
     matrix *leak = matrix_multiply(step.next, unsampled);
     matrix *reward = matrix_add(step.reward, matrix_multiply(step.next, mean->origin));
+    /* Several steps need a trajectory, on which nothing leaks. */
+    reward_chain span =
+        reward_chain_power((reward_chain){among_visited(c, step.next), reward}, p->settings.n_step);
     mean->drive = matrix_scale_rows(
-        mean->left, matrix_subtract(reward, matrix_scale(mean->rate_offset, mean->right)));
+        mean->left, matrix_subtract(span.reward, matrix_scale(mean->rate_offset, mean->right)));
 
-    matrix *moves = among_visited(c, step.next);
-    matrix *laplacian = matrix_laplacian(moves, leak);
-    matrix_free(moves);
+    matrix *laplacian = matrix_laplacian(span.moves, leak);
+    matrix_free(span.moves);
     mean->base = matrix_scale_rows(mean->left, laplacian);
     matrix_free(laplacian);
     mean->leak = matrix_scale_rows(mean->left, leak);
 
-    classes recurrent = chain_target_classes(algebra.job, c, 1);
+    classes recurrent = chain_target_classes(algebra.job, c, p->settings.n_step);
     mean->recurrent = job_copy(algebra.job, &recurrent, 1, sizeof recurrent);
     return mean;
 }
@@ -74,7 +80,7 @@ static const sampled_rule sampled = {.loop_for = loop_for, .is_idle = is_idle};
 const rule DIFFERENTIAL_TD = {
     .name = "differential-td",
     .title = "differential TD",
-    .parameters = OPTION_BIT(OPTION_ETA),
+    .parameters = OPTION_BIT(OPTION_ETA) | OPTION_BIT(OPTION_N_STEP),
     .has_reward_rate = true,
     .dynamics = mean_dynamics,
     .sampled = &sampled,

@@ -3,8 +3,9 @@
 
 #include <string.h>
 
-static const uint64_t RULE_PARAMETERS =
-    OPTION_BIT(OPTION_ETA) | OPTION_BIT(OPTION_DISCOUNT) | OPTION_BIT(OPTION_REGULARIZATION);
+static const uint64_t RULE_PARAMETERS = OPTION_BIT(OPTION_ETA) | OPTION_BIT(OPTION_DISCOUNT) |
+                                        OPTION_BIT(OPTION_REGULARIZATION) |
+                                        OPTION_BIT(OPTION_N_STEP);
 /* They change how a result is made or kept, and not what it says. */
 static const uint64_t NOT_PARAMETERS = OPTION_BIT(OPTION_OUTPUT) | OPTION_BIT(OPTION_THREADS);
 
@@ -30,6 +31,22 @@ static void fit_parameters(job *job, problem *p) {
                      p->model->source, p->rule->name);
         s->discount = p->model->discount;
     }
+}
+
+static void fit_n_step(job *job, const problem *p) {
+    if (p->settings.n_step == 1)
+        return;
+    if (p->model->sampling.count)
+        job_fail(job, RLSTAB_BAD_INPUT,
+                 "%s: sampling: its samples are independent, and --n-step needs a trajectory; take "
+                 "`sampling` out of the model, or use --n-step 1",
+                 p->model->source);
+    if (p->settings.iid)
+        job_fail(job, RLSTAB_BAD_INPUT,
+                 "--n-step needs a trajectory; leave out --iid, or use --n-step 1");
+    if (p->settings.clock == LOCAL_CLOCK)
+        job_fail(job, RLSTAB_BAD_INPUT,
+                 "--n-step does not go with --clock local; use --clock global, or --n-step 1");
 }
 
 static void fit_features(job *job, problem *p) {
@@ -77,6 +94,7 @@ problem *problem_new(job *job, const model *m, const settings *s) {
     p->settings.algorithm = p->rule->name;
     p->settings.iid |= m->sampling.count > 0;
     fit_parameters(job, p);
+    fit_n_step(job, p);
     fit_features(job, p);
     p->chain = chain_new(job, m);
     if (!p->rule->control)

@@ -25,7 +25,7 @@ typedef struct dynamics {
     matrix *initial;        /* x at the model's weights */
     matrix *origin, *basis; /* a row for each weight */
     uint32_t *coordinates;  /* x is the weights at these indices */
-    matrix *rate_offset;    /* 1 x 1, for a rule with J: J = rate_offset + eta right' x */
+    matrix *rate_offset;    /* 1 x 1, for a rule with J: n_step J = rate_offset + eta right' x */
 
     /* Several recurrent classes of the target leave count - 1 semisimple zero eigenvalues at every
      * eta. NULL for a rule to which that does not apply. */

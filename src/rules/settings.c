@@ -29,6 +29,8 @@ static const option OPTIONS[OPTION_COUNT] = {
         "replaces the model's discount"}, REAL, AT(discount), 0, 1},
     [OPTION_REGULARIZATION] = {{"regularization", "X", ON_A_RULE,
         "weight decay (default 0)"}, REAL, AT(regularization), 0, INFINITY, "0"},
+    [OPTION_N_STEP] = {{"n-step", "N", ON_A_RULE,
+        "how many rewards an update sums (default 1)"}, WHOLE, AT(n_step), 1, 1000, "1"},
     [OPTION_STEP_SIZE] = {{"step-size", "X", ON_A_RULE,
         "a constant, or a schedule such as '0.45/(10000+n)^0.6'"}, SCHEDULE, AT(step_size)},
     [OPTION_CLOCK] = {{"clock", "global|local", ON_A_RULE,

@@ -9,6 +9,7 @@ typedef enum option_id {
     OPTION_ETA,
     OPTION_DISCOUNT,
     OPTION_REGULARIZATION,
+    OPTION_N_STEP,
     OPTION_STEP_SIZE,
     OPTION_CLOCK,
     OPTION_IID,
@@ -37,6 +38,7 @@ typedef struct settings {
     uint64_t given;             /* an OPTION_BIT for each option that the caller set */
     const char *algorithm, *over, *output;
     number eta, discount, regularization, time_limit;
+    uint64_t n_step; /* 1 for a rule that has no such option */
     schedule step_size;
     int clock, init, skipping;
     bool iid, mean;

@@ -6,7 +6,7 @@
 struct mean_run {
     const dynamics *dynamics;
     const step_sizes *steps;
-    double eta;
+    double eta, n_step;
     uint64_t step;
     double *x, *change, *values, *maxima;
 };
@@ -56,6 +56,7 @@ mean_run *mean_run_new(job *job, const problem *p) {
     *r = (mean_run){.dynamics = d,
                     .steps = step_sizes_new(job, &p->settings.step_size),
                     .eta = p->settings.eta.value,
+                    .n_step = (double)p->settings.n_step,
                     .x = worst ? worst : matrix_doubles(matrix_dense(d->initial)),
                     .change = NEW(job, double, d->size),
                     .values = NEW(job, double, d->groups ? d->choices->rows : 0),
@@ -108,7 +109,7 @@ double mean_run_weights(const mean_run *r, double *weights) {
     const dynamics *d = r->dynamics;
     memcpy(weights, matrix_doubles(d->origin), d->origin->rows * sizeof(double));
     matrix_apply(d->basis, 1, r->x, weights);
-    return d->rate_offset ? matrix_doubles(d->rate_offset)[0] + feedback(r) : 0;
+    return d->rate_offset ? (matrix_doubles(d->rate_offset)[0] + feedback(r)) / r->n_step : 0;
 }
 
 starting_point starting_point_of(job *job, const problem *p) {

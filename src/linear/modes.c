@@ -132,6 +132,7 @@ static size_t judge_band(const pencil *p, const band *b, size_t done, size_t wan
 }
 
 modes modes_of(const pencil *p, double eta) {
+    pencil_require_weights(p);
     spectrum_require_size(p->job, p->size);
     job_require_memory(p->job, 3.0 * sizeof(double) * (double)(p->size * p->size),
                        "finding eigenvalues");

@@ -13,11 +13,15 @@ void pencil_prepare(pencil *p) {
             if (matrix_column(p->base, i, k) == i)
                 p->rates[i] = matrix_doubles(p->base)[k];
         p->fastest_rate = fmax(p->fastest_rate, p->rates[i]);
-        if (!(p->left[i] > 1e-280))
-            job_fail(p->job, RLSTAB_NUMERICAL_FAILURE,
-                     "a state is updated too rarely for double precision: its weight is %g",
-                     p->left[i]);
     }
+}
+
+void pencil_require_weights(const pencil *p) {
+    for (size_t i = 0; i < p->size; i++)
+        if (!(p->left[i] > 1e-280))
+            job_fail(
+                p->job, RLSTAB_NUMERICAL_FAILURE,
+                "a state is updated too rarely for double precision: its weight is below 1e-280");
 }
 
 double complex boundary_point(double step, double frequency) {
@@ -80,7 +84,7 @@ static size_t *choose_anchors(const pencil *p) {
     return anchors;
 }
 
-/* The leak of B, which is L with a leak at each anchor too, and so is regular. */
+/* Factors B, which is L with a leak at each anchor too, and so is regular. */
 static elimination *eliminate_anchored(const pencil *p, const size_t *anchors) {
     double *leak = job_copy(p->job, p->leak, p->size, sizeof(double));
     for (size_t c = 0; c < p->classes; c++)

@@ -25,6 +25,7 @@ typedef struct pencil {
 } pencil;
 
 void pencil_prepare(pencil *p);
+void pencil_require_weights(const pencil *p); /* refuses a u with an entry near underflow */
 
 /* The boundary of stability for s = -eigenvalue, by its length from 0: the imaginary axis, or the
  * circle |1 + step s| = 1. */

@@ -206,11 +206,10 @@ static gains gains_at(const projection *p, double complex point, double centre, 
 static void apply_derivative(const projection *p, double complex stride, double complex *y) {
     int k = p->order;
     double complex before[MOST_ORDER];
+    cblas_zscal(k, &stride, y, 1); /* first, or the product can overflow */
     if (is_shifted(p))
-        cblas_zgemv(CblasColMajor, CblasNoTrans, k, k, &stride, p->hessenberg, p->limit + 1,
+        cblas_zgemv(CblasColMajor, CblasNoTrans, k, k, &ONE, p->hessenberg, p->limit + 1,
                     memcpy(before, y, (size_t)k * sizeof *y), 1, &ZERO, y, 1);
-    else
-        cblas_zscal(k, &stride, y, 1);
 }
 
 expansion projection_expand(projection *p, double centre, double radius) {

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { CHEAP_SIZE = 200, MOST_PIECES = 200000 };
+enum { CHEAP_SIZE = 200 };
 /* As shares of the frequency. */
 static const double WIDEST_RADIUS = 0.25, NARROWEST_RADIUS = 1e-9, POLE_WIDTH = 1e-7;
 
@@ -12,6 +12,7 @@ typedef struct sweep {
     double frequency; /* all above it is done */
     double radius;    /* of the next piece */
     double height;    /* |g| at the centre of the last piece tried */
+    size_t poles;
     locus piece;
 } sweep;
 
@@ -52,9 +53,14 @@ static bool improve(sweep *s, const expansion *e, double doubt) {
 /* At a long step L can have an eigenvalue on the boundary, where no expansion converges. Across
  * that pole g is large, so only a tiny eta can cross there, and on which side is not known. */
 static void step_over_pole(sweep *s) {
+    const pencil *p = s->pencil;
+    if (p->step * p->fastest_rate < 0.99 || ++s->poles > p->size)
+        job_fail(p->job, RLSTAB_NUMERICAL_FAILURE,
+                 "the search for crossings fails in double precision at frequency %g",
+                 s->frequency);
     double low = s->frequency * (1 - POLE_WIDTH);
     s->piece.count = 0;
-    locus_add(s->pencil->job, &s->piece,
+    locus_add(p->job, &s->piece,
               (arc){ON_AXIS, low, s->frequency, -INFINITY, -s->height / 1e4, low, 0, INFINITY});
     s->frequency = low;
     s->radius = low * POLE_WIDTH;
@@ -77,12 +83,11 @@ static void trace_piece(sweep *s) {
 }
 
 locus sweep_boundary(const pencil *p) {
+    pencil_require_weights(p);
     double highest = pencil_highest_frequency(p), lowest = pencil_lowest_frequency(p);
     sweep s = {p, projection_new(p), .frequency = highest, .radius = highest};
     locus whole = {0};
-    for (size_t pieces = 0; s.frequency > lowest; pieces++) {
-        if (pieces == MOST_PIECES)
-            job_fail(p->job, RLSTAB_NUMERICAL_FAILURE, "the search for crossings did not end");
+    while (s.frequency > lowest) {
         trace_piece(&s);
         for (size_t i = 0; i < s.piece.count; i++)
             locus_add(p->job, &whole, s.piece.arcs[i]);

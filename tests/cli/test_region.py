@@ -147,6 +147,15 @@ def test_a_large_sparse_chain_stays_sparse():
     assert "rlstab region" in refusal("check", model, algorithm="differential-td")
 
 
+def test_a_queue_whose_weights_span_two_hundred_decades():
+    n = 800
+    rows = [[s, a, min(max(s + 2 * a - 1, 0), n - 1), 1] for s in range(n) for a in (0, 1)]
+    policies = {"behavior": [0.64, 0.36], "target": [0.8, 0.2]}
+    result = region({"states": n, "actions": 2, "transitions": rows} | policies)
+    assert result["undecided"] == []
+    assert intervals(result)[0][2] == "stable"
+
+
 def ring(n):
     rows = [[s, 0, (s + hop) % n, "1/2"] for s in range(n) for hop in (1, 1 + s % 2)]
     return {"states": n, "transitions": rows}

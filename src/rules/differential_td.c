@@ -9,7 +9,7 @@
 #include "algebra/power.h"
 #include "model/tables.h"
 #include "rules/rule.h"
-#include "simulate/engine.h"
+#include "simulate/loops.h"
 
 static dynamics *mean_dynamics(algebra algebra, const problem *p) {
     const chain *c = p->chain;

@@ -5,6 +5,7 @@
 #include "base/exact.h"
 #include "model/tables.h"
 #include "rules/rule.h"
+#include "simulate/loops.h"
 #include "simulate/weights.h"
 
 /* Weight decay moves every weight; without it, only the span of the sampled features moves. */

@@ -9,6 +9,7 @@
  * has the next row's first slot, and the shift that turns 64 random bits into one of its slots. */
 typedef uint64_t choice;
 enum { SHIFT_BITS = 6 };
+static const choice NO_ROW = 1; /* no row is that wide */
 
 ALWAYS_INLINE uint32_t choice_label(choice c) { return c >> 32; }
 ALWAYS_INLINE size_t choice_first_slot(choice c) { return (uint32_t)c >> SHIFT_BITS; }

@@ -56,6 +56,7 @@ typedef struct block {
     size_t count;
     const sample *const *samples; /* NULL to draw them step by step */
     const double *steps;          /* NULL, with drawn samples, to go by the visits */
+    struct active_steps *ahead;   /* under global skipping, the next block, to be drawn meanwhile */
 } block;
 
 /* Returns how many of the block's updates came before an overflow: all, if there is none. */
@@ -67,54 +68,3 @@ typedef struct sampled_rule {
      * Only for rules whose rows are states. */
     bool (*is_idle)(const sample *s);
 } sampled_rule;
-
-ALWAYS_INLINE size_t walk_block(const engine *e, run *r, block b, bool local, learner *l,
-                                sample_update *update) {
-    const alias_table walk = e->walk;
-    const sample *samples = e->samples;
-    generator random = r->random;
-    choice drawn = r->drawn;
-    uint32_t state = r->state;
-    size_t done = 0;
-    for (; done < b.count; done++) {
-        drawn = alias_draw(&walk, drawn, &random);
-        sample s = samples[choice_label(drawn)];
-        if (RARELY(s.next == RESTART)) {
-            drawn = alias_draw(&walk, drawn, &random);
-            s.next = choice_label(drawn);
-        }
-        state = s.next;
-        double step = local ? step_size_at(e->steps, (double)++r->visits[s.row]) : b.steps[done];
-        if (RARELY(!update(l, s, step)))
-            break;
-    }
-    r->random = random;
-    r->drawn = drawn;
-    if (local)
-        r->state = state;
-    return done;
-}
-
-ALWAYS_INLINE size_t run_block(const engine *e, run *r, block b, sample_update *update) {
-    learner l = e->learner;
-    l.weights = r->weights;
-    l.scalars = r->scalars;
-    size_t done = 0;
-    if (b.samples)
-        while (done < b.count && !RARELY(!update(&l, *b.samples[done], b.steps[done])))
-            done++;
-    else if (b.steps)
-        done = walk_block(e, r, b, false, &l, update);
-    else
-        done = walk_block(e, r, b, true, &l, update);
-    r->scalars = l.scalars;
-    return done;
-}
-
-/* Defines the block_loop `name`. `update` is an expression in the arguments of a sample_update. */
-#define ENGINE_LOOP(name, update)                                                                  \
-    ALWAYS_INLINE bool name##_update(learner *l, sample s, double step) { return update; }         \
-    EVERY_WIDTH static size_t name##_at_width(const engine *e, run *r, block b) {                  \
-        return run_block(e, r, b, name##_update);                                                  \
-    }                                                                                              \
-    static size_t name(const engine *e, run *r, block b) { return name##_at_width(e, r, b); }

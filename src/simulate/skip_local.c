@@ -184,7 +184,7 @@ bool skip_locally(job *job, const engine *e, block_loop *loop, const skipper *s,
         draw_fillers(s, r, &l, &b);
         count_visits(r->visits, &l, listed, &b);
         step_sizes_scattered(e->steps, b.visits, b.steps, b.count);
-        size_t done = loop(e, r, (block){b.count, b.samples, b.steps});
+        size_t done = loop(e, r, (block){.count = b.count, .samples = b.samples, .steps = b.steps});
         r->overflowed = done < b.count;
         if (r->overflowed)
             r->step = step_of_overflow(s, r, &l, looked, &b, done);

@@ -48,6 +48,16 @@ typedef struct skipper {
     ziggurat layers;
 } skipper;
 
+/* A block of them under a global clock, up to the step `until`. */
+typedef struct active_steps {
+    const skipper *skipper;
+    uint64_t until;
+    size_t count;
+    const sample *samples[BLOCK_SIZE];
+    int64_t times[BLOCK_SIZE];
+    sample restarted[BLOCK_SIZE];
+} active_steps;
+
 void skip_globally(job *job, const engine *e, block_loop *loop, const skipper *s, run *r,
                    uint64_t target);
 

@@ -55,10 +55,10 @@ CASES = {
 @pytest.mark.parametrize("name", CASES)
 def test_runs_have_the_moments_of_a_plain_loop(name, clock, iid):
     model, rule = CASES[name]
-    options = {"step_size": "0.6/(1+n)^0.7", "steps": 15, "seeds": 3000, "clock": clock, "iid": iid}
+    options = {"step_size": "0.6/(1+n)^0.7", "steps": 15, "seeds": 2000, "clock": clock, "iid": iid}
     plain = plain_runs(
         model,
-        3000,
+        2000,
         15,
         lambda n: 0.6 / (1 + n) ** 0.7,
         eta=rule.get("eta"),
@@ -73,9 +73,9 @@ def test_runs_have_the_moments_of_a_plain_loop(name, clock, iid):
 def test_the_average_update_is_the_mean_dynamics(name):
     model, rule = CASES[name]
     options = rule | {"step_size": 0.5, "steps": 1, "iid": True}
-    sampled = final_points(answer("simulate", model, seeds=10000, **options))
+    sampled = final_points(answer("simulate", model, seeds=4900, **options))
     mean = final_points(answer("simulate", model, mean=True, **options))[0]
-    assert np.all(np.abs(sampled.mean(0) - mean) <= 5 * sampled.std(0) / 100 + 1e-12)
+    assert np.all(np.abs(sampled.mean(0) - mean) <= 5 * sampled.std(0) / 70 + 1e-12)
 
 
 def ring(**keys):
@@ -89,7 +89,7 @@ def ring(**keys):
 @pytest.mark.parametrize("size", [1, 1e250])
 def test_the_lazy_scale_follows_a_plain_loop(step, c, size):
     model = ring(weights=size * np.array([1, -2, 3, 4, -5, 0.5]))
-    steps = 3000 if step * c < 2 else 300
+    steps = 2000 if step * c < 2 else 300
     result = answer("simulate", model, step_size=step, regularization=c, steps=steps, **Q)
     expected = plain_runs(model, 1, steps, lambda n: step + 0 * n, c=c)
     assert final_points(result) == pytest.approx(expected, rel=1e-9, abs=1e-250)

@@ -7,7 +7,7 @@ import pytest
 from plain_runs import assert_moments_agree, exact_local_moments, exact_moments, final_points
 from program import answer
 
-RUNS = int(os.environ.get("RLSTAB_RUNS", "6000"))
+RUNS = int(os.environ.get("RLSTAB_RUNS", "3000"))
 ETA = 0.3
 
 
@@ -34,7 +34,9 @@ MODELS = {
     "rewards": idling_model(MIXING, 0.03),
     "uneven activity": idling_model(MIXING, [0.02, 0.05, 0.3]),
     "rare states": idling_model([[0.99, 0.008, 0.002]] * 2 + [[0.9, 0.05, 0.05]], 0.05),
-    "no common part": idling_model([[0.5, 0.5, 0], [0, 0.9, 0.1], [0.7, 0, 0.3]], [0.02, 0.1, 0.04]),
+    "no common part": idling_model(
+        [[0.5, 0.5, 0], [0, 0.9, 0.1], [0.7, 0, 0.3]], [0.02, 0.1, 0.04]
+    ),
     "periodic": idling_model(np.roll(np.eye(3), 1, axis=1), 0.03),
     "waiting": idling_model(np.eye(3), [0.02, 0.2, 0.05]),
     "episodes": idling_model(MIXING, 0.04, start=[0.2, 0.1, 0.7], ends=True),

@@ -66,11 +66,11 @@ ALWAYS_INLINE bool update(learner *l, sample s, double step) {
     return finite;
 }
 
-ENGINE_LOOP(loop, update(l, s, step))
+ENGINE_LOOP(differential_td_loop, update(l, s, step))
 
 static block_loop *loop_for(const learner *l) {
     (void)l;
-    return loop;
+    return differential_td_loop;
 }
 
 static bool is_idle(const sample *s) { return s->ratio == 0; }

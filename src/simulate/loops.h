@@ -104,7 +104,8 @@ ALWAYS_INLINE size_t run_block(const engine *e, run *r, block b, sample_update *
     return done;
 }
 
-/* Defines the block_loop `name`. `update` is an expression in the arguments of a sample_update. */
+/* Defines the block_loop `name`, which for Clang 14 must be unique in the library. `update` is an
+ * expression in the arguments of a sample_update. */
 #define ENGINE_LOOP(name, update)                                                                  \
     ALWAYS_INLINE bool name##_update(learner *l, sample s, double step) { return update; }         \
     EVERY_WIDTH static size_t name##_at_width(const engine *e, run *r, block b) {                  \

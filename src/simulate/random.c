@@ -15,7 +15,7 @@ generator generator_of_seed(random_pool *pool, uint64_t seed) {
 
 #define ROTATE_LEFT(bits, by) ((bits) << (by) | (bits) >> (64 - (by)))
 
-__attribute__((hot)) EVERY_WIDTH static void fill_words(random_pool *pool) {
+EVERY_WIDTH static void fill_words(random_pool *pool) {
     streams a = pool->state[0], b = pool->state[1], c = pool->state[2], d = pool->state[3];
 #pragma GCC unroll 4
     for (size_t i = 0; i < POOL_SIZE; i += STREAMS) {

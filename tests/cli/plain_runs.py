@@ -5,7 +5,7 @@ import numpy as np
 
 
 def outcomes(model):
-    """Columns state, action, next, probability given the state, reward, done; restarts spelt out."""
+    """Columns state, action, next, probability given the state, reward, done. Lists restarts."""
     rows = []
     for s, a, t, p, reward, done in model["transitions"]:
         arrivals = enumerate(model["start"]) if done else [(t, 1)]

@@ -4,6 +4,7 @@ import csv
 
 import numpy as np
 import pytest
+
 from plain_runs import assert_moments_agree, final_points, plain_runs
 from program import answer, output, refusal
 

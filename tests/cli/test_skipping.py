@@ -4,6 +4,7 @@ import os
 
 import numpy as np
 import pytest
+
 from plain_runs import assert_moments_agree, exact_local_moments, exact_moments, final_points
 from program import answer
 

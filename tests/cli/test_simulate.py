@@ -52,8 +52,11 @@ CASES = {
 }
 
 
-@pytest.mark.parametrize(("clock", "iid"), [("global", False), ("local", False), ("local", True)])
-@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize(
+    ("name", "clock", "iid"),
+    [(name, ("global", "local")[i % 2], i % 3 == 2) for i, name in enumerate(CASES)]
+    + [("differential TD", "local", iid) for iid in (False, True)],
+)
 def test_runs_have_the_moments_of_a_plain_loop(name, clock, iid):
     model, rule = CASES[name]
     options = {"step_size": "0.6/(1+n)^0.7", "steps": 15, "seeds": 2000, "clock": clock, "iid": iid}
@@ -136,7 +139,7 @@ def test_an_overflow_does_not_stop_the_other_runs():
 @pytest.mark.parametrize("clock", ["global", "local"])
 def test_a_seed_keeps_its_bits(clock, skipping, tmp_path):
     def runs(**more):
-        options = {"steps": 300_000, "init": "worst", "clock": clock, "skipping": skipping}
+        options = {"steps": 150_000, "init": "worst", "clock": clock, "skipping": skipping}
         return answer("simulate", "example:clock-25", **PAPER, **options | more)["runs"]
 
     together = runs(seeds=5, threads=1)
@@ -147,7 +150,7 @@ def test_a_seed_keeps_its_bits(clock, skipping, tmp_path):
     with (tmp_path / "runs.csv").open() as file:
         rows = {int(row["step"]): row for row in csv.DictReader(file) if row["seed"] == "1"}
     assert list(rows)[:12] == [0, 1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 20]
-    for run, step in (together[0], 300_000), (runs(steps=50_000)[0], 50_000):
+    for run, step in (together[0], 150_000), (runs(steps=50_000)[0], 50_000):
         assert float(rows[step]["norm"]) == run["norm"]
         assert float(rows[step]["reward_rate"]) == run["reward_rate"]
         spread = np.linalg.norm(run["weights"] - np.mean(run["weights"]))

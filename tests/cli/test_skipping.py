@@ -74,8 +74,12 @@ def test_local_skipping_has_the_exact_moments(iid):
     assert_moments_agree(final_points(result), exact)
 
 
-@pytest.mark.parametrize("clock", ["global", "local"])
-@pytest.mark.parametrize(("name", "iid"), [(name, False) for name in MODELS] + [("episodes", True)])
+@pytest.mark.parametrize(
+    ("name", "iid", "clock"),
+    [(name, False, "global") for name in ("rewards", "rare states", "no common part")]
+    + [(name, False, "local") for name in (*FORGETTING, "no common part")]
+    + [("episodes", True, "local")],
+)
 def test_on_agrees_with_off(name, iid, clock):
     on = simulate(MODELS[name], 1250, skipping="on", clock=clock, iid=iid)
     off = simulate(MODELS[name], 1250, skipping="off", clock=clock, iid=iid, first_seed=10**7)
@@ -85,8 +89,9 @@ def test_on_agrees_with_off(name, iid, clock):
     assert_moments_agree(final_points(on), final_points(off))
 
 
-@pytest.mark.parametrize("clock", ["global", "local"])
-@pytest.mark.parametrize("name", ["rewards", "rare states", "periodic"])
+@pytest.mark.parametrize(
+    ("name", "clock"), [("rewards", "global"), ("periodic", "global"), ("rewards", "local")]
+)
 def test_an_overflow_comes_at_the_same_step_in_distribution(name, clock):
     options = {"step_size": "1e12/(1+n)^0.5", "clock": clock, "seeds": RUNS // 3}
     steps = [

@@ -4,6 +4,7 @@ from fractions import Fraction
 
 import numpy as np
 from flint import fmpq, fmpq_mat, fmpq_poly
+
 from program import example
 
 

@@ -2,10 +2,11 @@
 
 from fractions import Fraction
 
-import hurwitz
 import numpy as np
 import pytest
 from flint import fmpq_mat
+
+import hurwitz
 from program import answer
 from workloads import chain_model, clock_chain
 

@@ -3,9 +3,10 @@
 from fractions import Fraction
 from math import inf, isqrt, pi
 
-import hurwitz
 import numpy as np
 import pytest
+
+import hurwitz
 from baselines.region import by_zeros
 from program import answer, refusal
 from workloads import chain_model, clock_chain, realised_model, shuffled, windowed_chain

@@ -29,3 +29,4 @@ def floating(name: str, p: Array, d: Array, target: float | None = None) -> Comp
 def compare(seed: int) -> Iterator[Comparison]:
     yield floating("windowed-200, by_zeros", *workloads.windowed_chain(200, seed))
     yield floating("windowed-1000, by_zeros", *workloads.windowed_chain(1000, seed), target=4)
+    yield floating("cycle-1000, by_zeros", *workloads.uneven_cycle(1000, seed), target=1)

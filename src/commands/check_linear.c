@@ -158,8 +158,8 @@ static const char *put_stable_step(const checking *c) {
     put_number(c->result, "largest_stable_step", longest);
     return job_format(
         c->job,
-        "At this eta the averaged update is stable for steps below %.9g, also an open "
-        "end; a sampled run may need much shorter ones.",
+        "At this eta the averaged update is stable for steps below %.9g (an open end); "
+        "a sampled run may need much shorter ones.",
         longest);
 }
 

@@ -15,8 +15,8 @@
 static const double FIRST_BAND = 1e-6, HALF_BAND = 1e-3;
 
 typedef struct band {
-    double shift; /* 0 for A itself */
-    double floor; /* smaller eigenvalues are left to the next band */
+    double shift;  /* 0 for A itself */
+    double centre; /* the size of eigenvalue that it finds best */
     spectrum *spectrum;
 } band;
 
@@ -26,7 +26,7 @@ static band direct_band(const pencil *p, double eta) {
         for (size_t j = 0; j < p->size; j++)
             matrix_doubles(a)[i * p->size + j] += eta * p->left[i];
     double norm = 2 * p->fastest_rate + eta * cblas_dasum((int)p->size, p->left, 1);
-    band b = {0, FIRST_BAND * norm, spectrum_of(p->job, a)};
+    band b = {0, norm, spectrum_of(p->job, a)};
     /* Entries of L and eta u e' may have cancelled. */
     b.spectrum->backward_error += 4 * DBL_EPSILON * norm;
     return b;
@@ -66,7 +66,7 @@ static band inverted_band(const pencil *p, double eta, double shift) {
     cblas_dscal(n, 1 / (shift / eta + cblas_dasum(n, column, 1)), column, 1);
     cblas_dger(CblasColMajor, n, n, -1, column, 1, row, 1, k, n);
     cblas_dimatcopy(CblasColMajor, CblasTrans, n, n, 1, k, n, n);
-    band b = {shift, HALF_BAND * shift, spectrum_of(p->job, inverse)};
+    band b = {shift, shift, spectrum_of(p->job, inverse)};
     b.spectrum->backward_error += 16 * DBL_EPSILON * sqrt(n);
     return b;
 }
@@ -91,7 +91,12 @@ static mode *sorted_modes(job *job, const band *b) {
     return list;
 }
 
-static bool may_be_on_boundary(const pencil *p, const band *b, mode m, double margin) {
+static double margin_of(const pencil *p, double complex value) {
+    return creal(value) - p->step * cabs(value) * cabs(value) / 2;
+}
+
+static bool may_be_on_boundary(const pencil *p, const band *b, mode m) {
+    double margin = margin_of(p, m.value);
     if (margin > cabs(m.value) / 100)
         return false;
     double complex factor = 1 - p->step * m.value;
@@ -101,34 +106,43 @@ static bool may_be_on_boundary(const pencil *p, const band *b, mode m, double ma
 }
 
 /* Returns whether the mode is the least stable so far. */
-static bool judge(const pencil *p, const band *b, mode m, modes *all) {
-    double size = cabs(m.value), cosine = creal(m.value) / size;
-    double margin = creal(m.value) - p->step * size * size / 2;
-    if (may_be_on_boundary(p, b, m, margin))
-        all->doubtful++;
-    else if (margin < 0)
-        all->unstable++;
+static bool count_mode(const pencil *p, double complex value, bool doubtful, modes *all) {
+    double size = cabs(value), cosine = creal(value) / size, margin = margin_of(p, value);
+    all->doubtful += doubtful;
+    all->unstable += !doubtful && margin < 0;
     all->longest_step = fmin(all->longest_step, cosine > 1e-7 ? 2 * cosine / size : 0);
     if (margin >= all->margin)
         return false;
     all->margin = margin;
-    all->leading = m.value;
+    all->leading = value;
     return true;
 }
 
-/* Judges the band's modes after the `done` fastest, and returns how many are done then. */
-static size_t judge_band(const pencil *p, const band *b, size_t done, size_t wanted, modes *all) {
+/* Judges the band's modes after the `done` fastest, and returns the next band's shift. A band ends
+ * only in a gap, so that the next one ranks the same modes first. It ends early at a doubtful mode
+ * far from its centre, and the next is centred there. */
+static double judge_band(const pencil *p, const band *b, size_t *done, size_t wanted, modes *all) {
     const mode *list = sorted_modes(p->job, b), *leading = NULL;
-    /* A band ends in a gap, so that the next one ranks the same modes first. */
-    for (double floor = b->floor; done < wanted && cabs(list[done].value) >= floor; done++) {
-        floor = fmin(floor, (1 - 1e-5) * cabs(list[done].value));
-        if (judge(p, b, list[done], all))
-            leading = &list[done];
+    double floor = b->centre * (b->shift > 0 ? HALF_BAND : FIRST_BAND), next = HALF_BAND * floor;
+    for (double previous = INFINITY; *done < wanted; ++*done) {
+        mode m = list[*done];
+        double size = cabs(m.value);
+        bool after_gap = size < (1 - 1e-5) * previous;
+        if (after_gap && size < floor)
+            break;
+        bool doubtful = may_be_on_boundary(p, b, m);
+        if (after_gap && doubtful && fabs(log10(size / b->centre)) > 2) {
+            next = size;
+            break;
+        }
+        if (count_mode(p, m.value, doubtful, all))
+            leading = &list[*done];
+        previous = size;
     }
     if (leading)
         memcpy(all->vector, spectrum_vector(p->job, b->spectrum, leading->index, RIGHT_VECTOR),
                p->size * sizeof *all->vector);
-    return done;
+    return next;
 }
 
 modes modes_of(const pencil *p, double eta) {
@@ -142,10 +156,9 @@ modes modes_of(const pencil *p, double eta) {
     for (double shift = 0; done < wanted;) {
         job_mark_t mark = job_mark(p->job);
         band b = shift > 0 ? inverted_band(p, eta, shift) : direct_band(p, eta);
-        done = judge_band(p, &b, done, wanted, &all);
+        shift = judge_band(p, &b, &done, wanted, &all);
         job_release(p->job, mark);
-        shift = HALF_BAND * b.floor;
-        if (done < wanted && shift < 1e-300)
+        if (done < wanted && !(shift > 1e-307 && isfinite(shift)))
             job_fail(p->job, RLSTAB_NUMERICAL_FAILURE, "a mode is too slow for double precision");
     }
     all.verdict = all.unstable ? UNSTABLE : all.doubtful ? UNDECIDED : STABLE;

@@ -115,3 +115,13 @@ def chain_near(rng, p, d, decades=0):
         float(d.min()) * 10.0 ** rng.uniform(-decades, decades / 2, extra),
     ]
     return normalized(fractions(wide)), normalized(fractions(weights))
+
+
+def slowed_cycle(slowdown):
+    """The cycle of eight, slowed, beside a fast state: its window lies among the slow modes."""
+    p, d = np.full((9, 9), Fraction(0)), np.full(9, Fraction(1))
+    p[:8, :8], d[:8] = cycle_eight()
+    d[:7] /= slowdown
+    p[7, 0] /= slowdown
+    p[7, 7], p[8, 3] = 1 - p[7, 0], 1
+    return p, normalized(d)

@@ -143,6 +143,14 @@ def test_seeded_fixed_points_solve_the_bellman_equation():
     assert solved >= 15
 
 
+@pytest.mark.parametrize("slowdown", [10**3, 10**4, 10**9, 10**10])
+def test_a_slow_mode_is_decided_close_to_the_boundary(slowdown):
+    p, d = hurwitz.slowed_cycle(slowdown)
+    exact = hurwitz.Pencil(p, d).region()
+    for factor, verdict in ((1 - 1e-9, "stable"), (1 + 1e-9, "unstable")):
+        assert check(chain_model(p, d), eta=exact[0][1] * factor)["verdict"] == verdict
+
+
 def test_a_long_jordan_block_is_no_reason_for_doubt():
     n = 120
     path = np.eye(n)[np.minimum(np.arange(n) + 1, n - 1)]

@@ -102,12 +102,7 @@ def test_seeded_chains_match_hurwitz_determinants(decades, step):
 
 @pytest.mark.parametrize("slowdown", [10**12, 10**40])
 def test_a_window_among_slow_modes(slowdown):
-    p, d = np.full((9, 9), Fraction(0)), np.full(9, Fraction(1))
-    p[:8, :8], d[:8] = hurwitz.cycle_eight()
-    d[:7] /= slowdown
-    p[7, 0] /= slowdown
-    p[7, 7], p[8, 3] = 1 - p[7, 0], 1
-    d = hurwitz.normalized(d)
+    p, d = hurwitz.slowed_cycle(slowdown)
     exact = hurwitz.Pencil(p, d).region()
     assert len(exact) == 3
     assert_region(region(chain_model(p, d)), exact)

@@ -32,7 +32,9 @@ static const command COMMANDS[] = {
         .operand = "MODEL",
         .required = "--algorithm NAME --over PARAMETER",
         .summary = "Find the values of a parameter at which a rule is stable",
-        .examples = {"example:clock-25 --algorithm differential-td --over eta"},
+        .examples = {"example:clock-25 --algorithm differential-td --over eta",
+                     "example:clock-25 --algorithm differential-td --over eta \\\n"
+                     "      --exact --certificate proof.json"},
         .on_model = rlstab_region,
     },
     {
@@ -46,6 +48,14 @@ static const command COMMANDS[] = {
                      "      --clock local --step-size '0.45/(10000+n)^0.6' --steps 1e7 \\\n"
                      "      --init worst --output run.csv"},
         .on_model = rlstab_simulate,
+    },
+    {
+        .name = "verify",
+        .operand = "CERTIFICATE",
+        .summary = "Recheck a certificate in exact and ball arithmetic",
+        .examples = {"proof.json"},
+        .on_operand = rlstab_verify,
+        .success_key = "valid",
     },
     {
         .name = "example",

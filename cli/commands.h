@@ -21,6 +21,7 @@ typedef struct command {
     model_call *on_model;
     operand_call *on_operand;
     bool operand_gives_json; /* with an operand, the result is a file and has no text form */
+    const char *success_key; /* the exit status is 1 unless the result has it true; or NULL */
 } command;
 
 const command *command_at(size_t index); /* NULL past the last */

@@ -69,6 +69,8 @@ static int answer(const arguments *given) {
     rlstab_value *result = NULL;
     rlstab_status status = compute(context, given, &result);
     progress_erase();
+    const char *success_key = given->command->success_key;
+    bool succeeded = !success_key || rlstab_boolean(rlstab_get(result, success_key));
     if (status == RLSTAB_OK) {
         status = print(context, given, result);
         rlstab_result_free(result);
@@ -79,7 +81,7 @@ static int answer(const arguments *given) {
     rlstab_context_free(context);
     if (interrupted)
         return EXIT_INTERRUPTED;
-    return status == RLSTAB_OK ? EXIT_SUCCESS : EXIT_REFUSED;
+    return status != RLSTAB_OK ? EXIT_REFUSED : succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 int main(int count, char **words) {

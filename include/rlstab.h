@@ -89,6 +89,10 @@ rlstab_status rlstab_region(rlstab_context *context, const rlstab_model *model,
                             const char *const *options, rlstab_value **result);
 rlstab_status rlstab_simulate(rlstab_context *context, const rlstab_model *model,
                               const char *const *options, rlstab_value **result);
+/* Rechecks a certificate; "-" is standard input. One that is well formed gives RLSTAB_OK, and the
+ * result's `valid` says whether it proves its claim. */
+rlstab_status rlstab_verify(rlstab_context *context, const char *path, const char *const *options,
+                            rlstab_value **result);
 /* A built-in model in the model file's form or, for a NULL name, the list of them. */
 rlstab_status rlstab_example(rlstab_context *context, const char *name, rlstab_value **result);
 

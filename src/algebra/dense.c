@@ -41,9 +41,37 @@ matrix *matrix_from_fmpq(algebra any, const fmpq_mat_t source) {
     return m;
 }
 
+double ball_product_seconds(long precision) { return 3e-8 + 6e-11 * pow((double)precision, 1.2); }
+
+/* About the length of the entries once each row's denominators are cleared. */
+static double longest_row_bits(const matrix *rationals) {
+    const flint_bitcnt_t HOPELESS = 1 << 22;
+    fmpz *common = new_fmpz(rationals->algebra.job, 1);
+    double longest = 0;
+    for (size_t i = 0; i < rationals->rows && longest < (double)HOPELESS; i++) {
+        fmpz_one(common);
+        for (size_t k = matrix_begin(rationals, i);
+             k < matrix_begin(rationals, i + 1) && fmpz_bits(common) < HOPELESS; k++) {
+            const fmpq *entry = matrix_entry(rationals, k);
+            fmpz_lcm(common, common, fmpq_denref(entry));
+            longest = fmax(longest, (double)(fmpz_bits(common) + fmpz_bits(fmpq_numref(entry)) -
+                                             fmpz_bits(fmpq_denref(entry))));
+        }
+        longest = fmax(longest, (double)fmpz_bits(common));
+    }
+    return longest;
+}
+
 /* a b, or with `solves` the x of a x = b: NULL if there is none to be had. */
 static matrix *with_balls(const matrix *a, const matrix *b, bool solves) {
     job *job = a->algebra.job;
+    double products = (double)a->rows * (double)a->columns *
+                      (double)(solves ? 3 * a->rows + b->columns : b->columns);
+    /* Large products go through integer matrices, which is several times faster. */
+    job_charge(job,
+               products * ball_product_seconds(a->algebra.precision) /
+                   (a->rows > 60 && (solves || b->columns > 60) ? 4 : 1),
+               "a matrix product in ball arithmetic");
     arb_mat_struct *left = matrix_to_arb(a);
     arb_mat_struct *right = matrix_to_arb(b);
     arb_mat_struct *answer = new_arb_mat(job, a->rows, b->columns);
@@ -62,6 +90,11 @@ static matrix *with_rationals(const matrix *a, const matrix *b, bool solves) {
     fmpq_mat_struct *left = matrix_to_fmpq(a);
     fmpq_mat_struct *right = matrix_to_fmpq(b);
     fmpq_mat_struct *answer = new_fmpq_mat(job, a->rows, b->columns);
+    double bits = longest_row_bits(a) + (solves ? 0 : longest_row_bits(b));
+    job_charge(job,
+               (double)a->rows * (double)a->columns * (double)b->columns *
+                   (solves ? (double)a->rows : 10) * (1e-9 + 5e-13 * bits * bits),
+               "exact linear algebra");
     if (!solves)
         fmpq_mat_mul(answer, left, right);
     bool found = !solves || fmpq_mat_solve(answer, left, right);

@@ -11,3 +11,4 @@ matrix *matrix_from_arb(algebra balls, const arb_mat_t source);
 matrix *matrix_from_fmpq(algebra any, const fmpq_mat_t source); /* rounded or enclosed */
 
 matrix *dense_multiply(const matrix *a, const matrix *b);
+double ball_product_seconds(long precision); /* of two numbers, for job_charge */

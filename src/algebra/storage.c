@@ -8,6 +8,8 @@ void *scalars_new(algebra algebra, size_t count) {
                        "a matrix of this problem");
     if (algebra.field == DOUBLES)
         return NEW(algebra.job, double, count);
+    job_charge(algebra.job, (double)count * (algebra.field == BALLS ? 1e-7 : 3e-7),
+               "building an exact matrix");
     return algebra.field == BALLS ? (void *)new_arb(algebra.job, count)
                                   : (void *)new_fmpq(algebra.job, count);
 }

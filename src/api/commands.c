@@ -49,13 +49,17 @@ static void fill_inspection(job *job, const call *c, value *result) {
 }
 
 static void fill_example(job *job, const call *c, value *result) {
-    if (!c->argument) {
+    if (c->argument)
+        put_members(result, example_document(job, c->argument));
+    else
         list_examples(result);
-        return;
-    }
-    const value *document = example_document(job, c->argument);
-    for (size_t i = 0; i < rlstab_count(document); i++)
-        put_copy(result, rlstab_key(rlstab_item(document, i)), rlstab_item(document, i));
+}
+
+static void fill_verification(job *job, const call *c, value *result) {
+    settings_parse(job, c->command, c->options);
+    if (!c->argument)
+        job_fail(job, RLSTAB_BAD_INPUT, "verify needs a certificate");
+    command_verify(job, c->argument, result);
 }
 
 rlstab_status rlstab_inspect(rlstab_context *context, const rlstab_model *model,
@@ -82,6 +86,12 @@ rlstab_status rlstab_simulate(rlstab_context *context, const rlstab_model *model
                               const char *const *options, rlstab_value **result) {
     return run(context,
                (call){"simulate", fill_from_problem, command_simulate, model, .options = options},
+               result);
+}
+
+rlstab_status rlstab_verify(rlstab_context *context, const char *path, const char *const *options,
+                            rlstab_value **result) {
+    return run(context, (call){"verify", fill_verification, .argument = path, .options = options},
                result);
 }
 

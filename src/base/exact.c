@@ -1,5 +1,6 @@
 #include "base/exact.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -111,6 +112,25 @@ double rational_nearest(const fmpq_t rational) {
     double value = arf_get_d(nearest, ARF_RND_NEAR);
     arf_clear(nearest);
     return value;
+}
+
+double rational_bound(const fmpq_t rational, arf_rnd_t side) {
+    int outward = side == ARF_RND_CEIL ? 1 : -1;
+    double bound = fmax(-DBL_MAX, fmin(DBL_MAX, rational_nearest(rational)));
+    fmpq_t printed;
+    fmpq_init(printed);
+    while (isfinite(bound)) {
+        rational_from_number(printed, (number){bound, NULL});
+        if (fmpq_cmp(printed, rational) * outward >= 0)
+            break;
+        bound = nextafter(bound, outward * (double)INFINITY);
+    }
+    fmpq_clear(printed);
+    return bound;
+}
+
+char *integer_text(job *job, const fmpz_t integer) {
+    return fmpz_get_str(NEW(job, char, fmpz_sizeinbase(integer, 10) + 2), 10, integer);
 }
 
 char *rational_text(job *job, const fmpq_t rational) {

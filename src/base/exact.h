@@ -39,6 +39,10 @@ acb_mat_struct *new_acb_mat(job *job, size_t rows, size_t columns);
 
 void rational_from_number(fmpq_t rational, number exact);
 double rational_nearest(const fmpq_t rational);
+/* The nearest double whose shortest decimal is not above (ARF_RND_FLOOR) or not below
+ * (ARF_RND_CEIL) the number: a bound that stays true when printed. It may be infinite. */
+double rational_bound(const fmpq_t rational, arf_rnd_t side);
+char *integer_text(job *job, const fmpz_t integer);
 char *rational_text(job *job, const fmpq_t rational); /* "1/550" */
 number number_from_rational(job *job, const fmpq_t rational);
 

@@ -52,7 +52,8 @@ rlstab_status job_run(rlstab_context *context, job_body *body, void *data) {
     if (!context)
         return RLSTAB_BAD_INPUT;
     double next_report = omp_get_wtime() + SECONDS_BETWEEN_REPORTS;
-    job job = {.context = context, .deadline = INFINITY, .next_report = &next_report};
+    job job = {
+        .context = context, .deadline = INFINITY, .budget = INFINITY, .next_report = &next_report};
     job_set_threads(&job, 0);
     rlstab_status status = run_to_end(&job, body, data);
     snprintf(context->message, MESSAGE_SIZE, "%s", status == RLSTAB_OK ? "" : job.message);
@@ -86,6 +87,7 @@ void job_parallel(job *job, size_t count, job_task *task, void *data) {
         struct job worker = {.context = job->context,
                              .threads = 1,
                              .deadline = job->deadline,
+                             .budget = job->budget,
                              .next_report = omp_get_thread_num() == 0 ? job->next_report : NULL};
         if (run_to_end(&worker, work_through, &queue) != RLSTAB_OK &&
             !atomic_exchange(&queue.failed, true)) {
@@ -112,6 +114,18 @@ double job_time_left(const job *job) {
 void job_poll(job *job) {
     if (job->context->cancelled)
         job_fail(job, RLSTAB_CANCELLED, "cancelled");
+}
+
+void job_set_budget(job *job, double seconds) { job->budget = seconds; }
+
+double job_budget(const job *job) { return job->budget; }
+
+void job_charge(job *job, double seconds, const char *what) {
+    job_poll(job);
+    if (seconds > job->budget)
+        job_fail(job, RLSTAB_TOO_LARGE, "%s would take about %.2g s, and only %.2g s are allowed",
+                 what, seconds, job->budget);
+    job->budget -= seconds;
 }
 
 void job_clear_cancel(job *job) { job->context->cancelled = false; }

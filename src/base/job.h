@@ -56,6 +56,13 @@ void storage_free(storage *storage);
  * `what` completes "... needs about 80 GB". */
 void job_require_memory(job *job, double bytes, const char *what);
 
+/* Exact arithmetic cannot be interrupted and its cost swings widely, so each heavy step is charged
+ * first, in seconds of a typical core as estimated from its size alone. A charge that the budget
+ * cannot cover fails with RLSTAB_TOO_LARGE. The budget is infinite until set. */
+void job_set_budget(job *job, double seconds);
+double job_budget(const job *job);
+void job_charge(job *job, double seconds, const char *what);
+
 /* ---- Time, threads and progress ---- */
 
 void job_set_threads(job *job, size_t threads); /* 0 for one a core */

@@ -27,6 +27,6 @@ struct job {
     job_mark_t blocks_taken;
 
     size_t threads;
-    double deadline;
+    double deadline, budget;
     double *next_report; /* NULL off the calling thread */
 };

@@ -198,10 +198,7 @@ value *put_object(value *parent, const char *key) {
 void put_copy(value *parent, const char *key, const value *source) {
     rlstab_kind kind = rlstab_kind_of(source);
     if (kind == RLSTAB_LIST || kind == RLSTAB_OBJECT) {
-        const members *original = source->members;
-        value *copy = with_members(put(parent, key, kind), parent->members->tree);
-        for (size_t i = 0; i < original->count; i++)
-            put_copy(copy, original->items[i]->key, original->items[i]);
+        put_members(with_members(put(parent, key, kind), parent->members->tree), source);
     } else if (kind == RLSTAB_ARRAY) {
         put_array(parent, key, source->array->data, rlstab_count(source));
     } else if (kind == RLSTAB_TEXT) {
@@ -215,9 +212,31 @@ void put_copy(value *parent, const char *key, const value *source) {
     }
 }
 
+void put_members(value *parent, const value *container) {
+    for (size_t i = 0; i < rlstab_count(container); i++)
+        put_copy(parent, rlstab_key(rlstab_item(container, i)), rlstab_item(container, i));
+}
+
 void value_set_line(value *root, size_t line) { root->members->tree->line = (uint32_t)line; }
 
 size_t value_line(const value *item) { return item ? item->line : 0; }
+
+bool value_equal(const value *a, const value *b) {
+    rlstab_kind kind = rlstab_kind_of(a);
+    if (kind != rlstab_kind_of(b) || rlstab_count(a) != rlstab_count(b))
+        return false;
+    for (size_t i = 0; i < rlstab_count(a); i++) {
+        const value *item = rlstab_item(a, i);
+        if (kind == RLSTAB_ARRAY
+                ? a->array->data[i] != b->array->data[i]
+                : !value_equal(item, item->key ? rlstab_get(b, item->key) : rlstab_item(b, i)))
+            return false;
+    }
+    if (kind == RLSTAB_TEXT)
+        return strcmp(a->text, b->text) == 0;
+    return kind == RLSTAB_NUMBER ? a->exact.value == b->exact.value
+                                 : rlstab_boolean(a) == rlstab_boolean(b);
+}
 
 number value_exact(const value *real) {
     return rlstab_kind_of(real) == RLSTAB_NUMBER ? real->exact : (number){NAN, NULL};

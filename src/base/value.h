@@ -25,6 +25,7 @@ double *put_array(value *parent, const char *key, const double *data, size_t cou
 value *put_list(value *parent, const char *key);
 value *put_object(value *parent, const char *key);
 void put_copy(value *parent, const char *key, const value *source);
+void put_members(value *parent, const value *container); /* copies of them all */
 /* An array of up to three dimensions that borrows its data, which must outlive the tree. */
 void put_view(value *parent, const rlstab_array *array);
 
@@ -32,6 +33,7 @@ void put_view(value *parent, const rlstab_array *array);
 void add_note(value *result, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 value *value_member(value *object, const char *key); /* as rlstab_get, to add to */
+bool value_equal(const value *a, const value *b);    /* numbers by their doubles */
 number value_exact(const value *real);
 const rlstab_array *value_array(const value *array); /* its shape; NULL for another kind */
 

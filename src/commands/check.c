@@ -7,22 +7,40 @@ static void prefix_text(job *job, value *result, const char *key, const char *se
     put_text(result, key, "%s%s", sentence, old ? job_format(job, " %s", old) : "");
 }
 
+static bool stays_bounded(const problem *p) {
+    return p->rule->stays_bounded && p->rule->stays_bounded(p);
+}
+
 /* Stable mean dynamics do not make a constant step safe, since noise can grow on its own. */
-static verdict judge_sampled_run(job *job, const problem *p, verdict of_mean, value *result) {
-    if (p->rule->stays_bounded && p->rule->stays_bounded(p)) {
+verdict put_verdicts(const problem *p, verdict of_mean, bool is_proved, value *claim) {
+    question asked = question_asked(p);
+    verdict found = of_mean;
+    if (asked == SAMPLED_QUESTION && of_mean == UNSTABLE)
+        asked = MEAN_QUESTION;
+    else if (asked == SAMPLED_QUESTION)
+        found = stays_bounded(p) ? STABLE : UNDECIDED;
+    put_text(claim, "verdict", "%s", verdict_name(found));
+    put_text(claim, "question", "%s", question_name(asked));
+    if (asked != ODE_QUESTION)
+        put_text(claim, "mean_verdict", "%s", verdict_name(of_mean));
+    put_boolean(claim, "proved", is_proved && found != UNDECIDED);
+    return found;
+}
+
+static void explain_sampled_run(job *job, verdict found, verdict of_mean, value *result) {
+    if (found == STABLE)
         prefix_text(job, result, "reason",
                     "Each sampled update averages the old value with a discounted target, so every "
                     "run stays bounded.");
-        return STABLE;
-    }
-    prefix_text(job, result, "reason",
-                "No test here shows that the sampled run stays bounded at this step, and noise can "
-                "grow even where the averaged update settles.");
-    if (of_mean == STABLE)
+    if (found == UNDECIDED)
+        prefix_text(
+            job, result, "reason",
+            "No test here shows that the sampled run stays bounded at this step, and noise can "
+            "grow even where the averaged update settles.");
+    if (found == UNDECIDED && of_mean == STABLE)
         prefix_text(job, result, "advice",
                     "Use a decaying step, for which the stable mean dynamics decide, or try this "
                     "one with `rlstab simulate`. --mean asks about the averaged update alone.");
-    return UNDECIDED;
 }
 
 static void put_summary(job *job, const problem *p, verdict found, value *result) {
@@ -39,13 +57,12 @@ void command_check(job *job, const problem *p, value *result) {
     question asked = question_asked(p);
     if (!p->rule->control && p->features.tabular) /* before the stationary distribution's cost */
         check_linear_require_size(job, p, p->chain->state_count);
+    prover *pr = prover_new(job, p, result);
     const dynamics *mean = problem_dynamics((algebra){job, DOUBLES, 0}, p);
-    verdict of_mean = (p->rule->control ? check_switching : check_linear)(job, p, mean, result);
-    verdict found = of_mean;
-    if (asked == SAMPLED_QUESTION && of_mean == UNSTABLE)
-        asked = MEAN_QUESTION;
-    else if (asked == SAMPLED_QUESTION)
-        found = judge_sampled_run(job, p, of_mean, result);
+    verdict of_mean = (p->rule->control ? check_switching : check_linear)(pr, mean);
+    verdict found = put_verdicts(p, of_mean, pr->has_passed, result);
+    if (asked == SAMPLED_QUESTION)
+        explain_sampled_run(job, found, of_mean, result);
     if (asked == MEAN_QUESTION && found == STABLE)
         add_note(result, "This is about the averaged update: a sampled run at the same step can "
                          "still blow up. Leave out --mean to ask about that.");
@@ -54,11 +71,6 @@ void command_check(job *job, const problem *p, value *result) {
                  "The visited features span %zu of %zu dimensions. The analysis is on that "
                  "span; outside it the weights stay as they start.",
                  mean->size, p->features.count);
-
-    put_text(result, "verdict", "%s", verdict_name(found));
-    put_text(result, "question", "%s", question_name(asked));
-    if (asked != ODE_QUESTION)
-        put_text(result, "mean_verdict", "%s", verdict_name(of_mean));
-    put_boolean(result, "proved", false);
+    prover_finish(pr);
     put_summary(job, p, found, result);
 }

@@ -1,5 +1,6 @@
 /* `check` for a linear rule: the eigenvalues of its mean dynamics, and what to do about them. */
 #include "commands/over_eta.h"
+#include "commands/prove_linear.h"
 #include "linear/modes.h"
 #include "linear/spectrum.h"
 
@@ -15,6 +16,7 @@ typedef struct checking {
     pencil pencil;
     modes modes;
     value *result;
+    bool is_faint; /* only a proof tells the verdict: the growth is lost in rounding */
 } checking;
 
 /* The rate of the least stable mode: for each unit of time, or its logarithm for each step. */
@@ -27,12 +29,18 @@ static double growth_rate(const checking *c) {
 
 static void put_growth(const checking *c) {
     double rate = c->pencil.classes > 1 ? fmax(growth_rate(c), 0) : growth_rate(c);
+    if (c->is_faint)
+        rate = c->modes.verdict == STABLE     ? fmin(rate, 0)
+               : c->modes.verdict == UNSTABLE ? fmax(rate, 0)
+                                              : 0;
     put_number(c->result, "growth", c->pencil.step > 0 ? exp(rate) : rate);
-    if (c->modes.verdict == STABLE || c->modes.verdict == UNSTABLE)
+    if (!c->is_faint && (c->modes.verdict == STABLE || c->modes.verdict == UNSTABLE))
         put_number(c->result, "time_constant", 1 / fabs(rate));
 }
 
 static const char *time_words(const checking *c) {
+    if (c->is_faint)
+        return "over a time too long for floating point to measure";
     return job_format(
         c->job, c->pencil.step > 0 ? "every %.3g steps" : "each time the steps add up to %.3g more",
         1 / fabs(growth_rate(c)));
@@ -85,6 +93,8 @@ static const char *put_mode_states(const checking *c) {
 static const char *put_eigenvalue(const checking *c) {
     double step = c->pencil.step;
     double complex value = step > 0 ? 1 - step * c->modes.leading : -c->modes.leading;
+    if (c->modes.verdict == MARGINAL)
+        value = step > 0 ? value / cabs(value) : CMPLX(0, cimag(value));
     rlstab_value *parts = put_object(c->result, "eigenvalue");
     put_number(parts, "real", creal(value));
     put_number(parts, "imaginary", fabs(cimag(value)));
@@ -188,7 +198,14 @@ static const char *put_evidence(const checking *c) {
         return job_format(c->job, "Every mode of the %s decays, the slowest by a factor of e %s.",
                           subject, time_words(c));
     if (c->modes.verdict == MARGINAL)
-        return job_format(c->job, "No mode of the %s grows, but not all of them decay.", subject);
+        return job_format(
+            c->job, "No mode of the %s grows, but not all of them decay.%s", subject,
+            c->pencil.classes > 1
+                ? ""
+                : job_format(c->job,
+                             " The eigenvalue %s lies exactly on the boundary, so the iterates "
+                             "need not settle and may drift without bound.",
+                             put_eigenvalue(c)));
     const char *eigenvalue = put_eigenvalue(c);
     if (c->modes.verdict == UNDECIDED)
         return job_format(c->job,
@@ -209,13 +226,20 @@ void check_linear_require_size(job *job, const problem *p, size_t size) {
                  p->model->source, size, SPECTRUM_MAX_SIZE);
 }
 
-verdict check_linear(job *job, const problem *p, const dynamics *mean, value *result) {
+verdict check_linear(prover *pr, const dynamics *mean) {
+    job *job = pr->proof.job;
+    const problem *p = pr->proof.problem;
+    value *result = pr->result;
     check_linear_require_size(job, p, mean->size);
     checking c = {job, p, mean, pencil_of_problem(job, p, mean), .result = result};
     c.modes = modes_of(&c.pencil, p->settings.eta.value);
+    verdict proved = prove_linear_point(pr, mean, c.modes.verdict);
+    c.is_faint = proved != UNDECIDED && proved != c.modes.verdict;
+    if (c.is_faint)
+        c.modes.verdict = proved;
     put_growth(&c);
     const char *evidence = put_evidence(&c);
-    put_text(result, "reason", "%s%s", evidence, explain_classes(job, p, mean, result));
+    put_text(result, "reason", "%s%s", evidence, explain_classes(job, p, mean->recurrent, result));
     if (c.modes.verdict == STABLE)
         put_limit(&c);
     else

@@ -159,7 +159,10 @@ static void put_fixed_point(job *job, const problem *p, const dynamics *mean, co
     put_greedy(job, p, weights, result);
 }
 
-verdict check_switching(job *job, const problem *p, const dynamics *mean, value *result) {
+verdict check_switching(prover *pr, const dynamics *mean) {
+    job *job = pr->proof.job;
+    const problem *p = pr->proof.problem;
+    value *result = pr->result;
     const schedule *steps = &p->settings.step_size;
     double step = schedule_is_constant(steps) ? steps->scale.value : 0;
     family f = family_of(job, mean);

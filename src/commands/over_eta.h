@@ -5,13 +5,17 @@
 #include "commands/verdict.h"
 #include "linear/region.h"
 
+bool is_balanced(const problem *p); /* the weights are the target's stationary distribution */
 pencil pencil_of_problem(job *job, const problem *p, const dynamics *mean);
 
 /* Puts the target's classes in the result if there are several, and says what follows. Else "". */
-const char *explain_classes(job *job, const problem *p, const dynamics *mean, value *result);
+const char *explain_classes(job *job, const problem *p, const classes *recurrent, value *result);
 
 /* The clock and steps that are stable at every eta, as a sentence. */
 const char *safe_clock(const problem *p);
 
-/* Writes `region`'s result for the mean dynamics' region, however that was found. */
-void put_region(job *job, const problem *p, const region *found, value *result);
+/* Puts `question`, `proved`, `threshold` and a list for each verdict, as they follow from the
+ * region of the mean dynamics. Returns the region that it has put. */
+region put_stretches(job *job, const problem *p, const region *of_mean, bool is_proved,
+                     value *claim);
+size_t count_intervals(const region *r, verdict v);

@@ -1,64 +1,30 @@
 /* `region`: the verdict of `check` for every value of one parameter. */
 #include "commands/command.h"
 #include "commands/over_eta.h"
+#include "commands/prove_linear.h"
+#include "linear/exact_region.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { MOST_RANGES_SHOWN = 4 };
+enum { MOST_RANGES_SHOWN = 4, LONGEST_FRACTION_SHOWN = 24 };
 
-static bool is_settled(verdict v) { return v == STABLE || v == MARGINAL; }
-
-/* Settled mean dynamics leave the sampled run open, and then neighbours may agree. */
-static region answer_to(job *job, question asked, const region *of_mean) {
-    region answer = *of_mean;
-    answer.intervals = NEW(job, interval, of_mean->interval_count);
-    answer.interval_count = 0;
-    for (size_t i = 0; i < of_mean->interval_count; i++) {
-        interval next = of_mean->intervals[i], *end = answer.intervals + answer.interval_count;
-        if (asked == SAMPLED_QUESTION && is_settled(next.verdict))
-            next.verdict = UNDECIDED;
-        if (answer.interval_count && end[-1].verdict == next.verdict)
-            end[-1].upper = next.upper;
-        else
-            answer.intervals[answer.interval_count++] = next;
-    }
-    return answer;
-}
-
-static size_t count_intervals(const region *r, verdict v) {
-    size_t count = 0;
-    for (size_t i = 0; i < r->interval_count; i++)
-        count += r->intervals[i].verdict == v;
-    return count;
-}
-
-static void put_intervals(const region *r, verdict v, value *result) {
-    value *list = put_list(result, verdict_name(v));
-    for (size_t i = 0; i < r->interval_count; i++)
-        if (r->intervals[i].verdict == v) {
-            value *ends = put_object(list, NULL);
-            put_number(ends, "lower", r->intervals[i].lower);
-            put_number(ends, "upper", r->intervals[i].upper);
-        }
-}
-
-/* The largest eta below which all are stable, if there is one and it is known. */
-static double threshold_of(const region *r) {
-    if (r->intervals[0].verdict == UNSTABLE)
-        return 0;
-    bool known = r->interval_count > 1 && r->intervals[0].verdict == STABLE &&
-                 r->intervals[1].verdict == UNSTABLE;
-    return known ? r->intervals[0].upper : NAN;
+static const char *end_words(job *job, double end, const exact_end *exact) {
+    const char *fraction =
+        exact && exact->low == exact->high ? rational_text(job, exact->low) : NULL;
+    return fraction && strlen(fraction) <= LONGEST_FRACTION_SHOWN ? fraction
+                                                                  : job_format(job, "%.9g", end);
 }
 
 static const char *range_words(job *job, const interval *range) {
+    const char *lower = end_words(job, range->lower, range->exact_lower);
+    const char *upper = end_words(job, range->upper, range->exact_upper);
     if (range->lower == 0)
-        return isinf(range->upper) ? "for every eta"
-                                   : job_format(job, "for eta < %.9g", range->upper);
-    return isinf(range->upper)
-               ? job_format(job, "for eta > %.9g", range->lower)
-               : job_format(job, "for %.9g < eta < %.9g", range->lower, range->upper);
+        return isinf(range->upper) ? "for every eta" : job_format(job, "for eta < %s", upper);
+    if (isinf(range->upper))
+        return job_format(job, "for eta > %s", lower);
+    return strcmp(lower, upper) == 0 ? job_format(job, "in a sliver at eta = %s", lower)
+                                     : job_format(job, "for %s < eta < %s", lower, upper);
 }
 
 static const char *region_words(job *job, const region *r) {
@@ -107,30 +73,13 @@ static void put_advice(const problem *p, question asked, const region *of_mean, 
         put_text(result, "advice", "Choose eta well inside a stable range. %s", safe_clock(p));
 }
 
-void put_region(job *job, const problem *p, const region *found, value *result) {
-    question asked = question_asked(p);
-    region answer = answer_to(job, asked, found);
-    put_text(result, "summary", "%s", region_words(job, &answer));
-    put_text(result, "question", "%s", question_name(asked));
-    put_text(result, "reason", "%s", reason_for(job, asked, found));
-    put_advice(p, asked, found, result);
-    put_intervals(&answer, STABLE, result);
-    put_intervals(&answer, UNSTABLE, result);
-    put_intervals(&answer, UNDECIDED, result);
-    if (count_intervals(&answer, MARGINAL))
-        put_intervals(&answer, MARGINAL, result);
-    double threshold = threshold_of(&answer);
-    if (isnan(threshold))
-        put_null(result, "threshold");
-    else
-        put_number(result, "threshold", threshold);
+static void put_crossings(const region *found, value *result) {
     value *crossings = put_list(result, "crossings");
     for (size_t i = 0; i < found->crossing_count; i++) {
         value *item = put_object(crossings, NULL);
         put_number(item, "eta", found->crossings[i].eta);
         put_number(item, "frequency", found->crossings[i].frequency);
     }
-    put_boolean(result, "proved", false);
 }
 
 void command_region(job *job, const problem *p, value *result) {
@@ -141,12 +90,24 @@ void command_region(job *job, const problem *p, value *result) {
                  p->rule->name);
     if (strcmp(p->settings.over, option_name(OPTION_ETA)) != 0)
         job_fail(job, RLSTAB_BAD_INPUT, "--over %s: region can vary only eta", p->settings.over);
-    const dynamics *mean = problem_dynamics((algebra){job, DOUBLES, 0}, p);
-    pencil over_eta = pencil_of_problem(job, p, mean);
-    region found = region_of(&over_eta);
-    put_region(job, p, &found, result);
-    put_text(result, "reason", "%s%s%s", rlstab_text(rlstab_get(result, "reason")),
-             over_eta.balanced ? " The run is on-policy, so eta moves only one real eigenvalue."
-                               : "",
-             explain_classes(job, p, mean, result));
+    prover *pr = prover_new(job, p, result);
+    region found;
+    if (!prove_linear_region(pr, &found)) {
+        if (p->settings.exact)
+            job_fail(job, pr->was_too_large ? RLSTAB_TOO_LARGE : RLSTAB_NUMERICAL_FAILURE,
+                     "%s: --exact is out of reach: %s; leave it out for a region in floating point",
+                     p->model->source, pr->obstacle);
+        pencil over_eta =
+            pencil_of_problem(job, p, problem_dynamics((algebra){job, DOUBLES, 0}, p));
+        found = region_of(&over_eta);
+    }
+    region answer = put_stretches(job, p, &found, pr->has_passed, result);
+    put_text(result, "summary", "%s", region_words(job, &answer));
+    classes recurrent = chain_target_classes(job, p->chain, p->settings.n_step);
+    put_text(result, "reason", "%s%s%s", reason_for(job, question_asked(p), &found),
+             is_balanced(p) ? " The run is on-policy, so eta moves only one real eigenvalue." : "",
+             explain_classes(job, p, &recurrent, result));
+    put_advice(p, question_asked(p), &found, result);
+    put_crossings(&found, result);
+    prover_finish(pr);
 }

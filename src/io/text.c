@@ -3,7 +3,13 @@
 #include <math.h>
 #include <string.h>
 
-enum { LABEL_WIDTH = 19, LINE_WIDTH = 100, MOST_ENTRIES = 6, MOST_LINES = 12 };
+enum {
+    LABEL_WIDTH = 19,
+    LINE_WIDTH = 100,
+    MOST_ENTRIES = 6,
+    MOST_LINES = 12,
+    LONGEST_INTEGER = 24
+};
 
 static const char *const LEADING[] = {"question", "reason", "advice"};
 static const char *const CLOSING[] = {"parameters", "notes"};
@@ -24,6 +30,15 @@ static void write_safely(FILE *stream, const char *text, size_t length) {
         fputc(letter < ' ' || letter == 0x7F || is_c1 ? '?' : letter, stream);
         i += is_c1;
     }
+}
+
+/* An exact number may have thousands of digits. */
+static void write_shortened(FILE *stream, const char *text) {
+    size_t length = strlen(text);
+    if (length > LONGEST_INTEGER && strspn(text, "-/0123456789") == length)
+        fprintf(stream, "(%zu digits)", length);
+    else
+        write_safely(stream, text, length);
 }
 
 static void write_wrapped(FILE *stream, const char *text, int indent) {
@@ -50,7 +65,8 @@ static int write_label(FILE *stream, const char *key) {
 /* A bound keeps every digit, since rounding it could make it false. */
 static void write_number(FILE *stream, const char *key, double real) {
     char buffer[SHORTEST_SIZE];
-    bool is_bound = key && (strstr(key, "lower") || strstr(key, "upper"));
+    bool is_bound =
+        key && (strstr(key, "lower") || strstr(key, "upper") || strstr(key, "threshold"));
     if (!isfinite(real))
         fputs(isnan(real) ? "not a number" : real > 0 ? "infinity" : "-infinity", stream);
     else if (is_bound || real == floor(real) || (fabs(real) < 1.001 && fabs(real) > 0.999))
@@ -90,11 +106,36 @@ static void write_inline(FILE *stream, const value *item, bool nested) {
     else if (kind == RLSTAB_NUMBER)
         write_number(stream, rlstab_key(item), rlstab_number(item));
     else if (kind == RLSTAB_TEXT && nested)
-        write_safely(stream, rlstab_text(item), strlen(rlstab_text(item)));
+        write_shortened(stream, rlstab_text(item));
     else if (kind == RLSTAB_TEXT)
         write_wrapped(stream, rlstab_text(item), LABEL_WIDTH + 2);
     else
         write_members(stream, item, nested);
+}
+
+static bool holds_objects(const value *container) {
+    for (size_t i = 0; i < rlstab_count(container) && !rlstab_numbers(container); i++) {
+        const value *item = rlstab_item(container, i);
+        if (rlstab_kind_of(item) == RLSTAB_OBJECT || holds_objects(item))
+            return true;
+    }
+    return false;
+}
+
+/* On one line, unless objects nest: then each member has a line. */
+static void write_block(FILE *stream, const value *item, int indent) {
+    if (!holds_objects(item)) {
+        write_inline(stream, item, false);
+        return;
+    }
+    for (size_t i = 0; i < rlstab_count(item); i++) {
+        const char *key = rlstab_key(rlstab_item(item, i));
+        if (i)
+            fprintf(stream, "\n%*s", indent, "");
+        int width = key ? write_label(stream, key) : fprintf(stream, "-");
+        fputc(' ', stream);
+        write_block(stream, rlstab_item(item, i), indent + width + 1);
+    }
 }
 
 static void write_lines(FILE *stream, const value *list, size_t most) {
@@ -105,7 +146,7 @@ static void write_lines(FILE *stream, const value *list, size_t most) {
             fprintf(stream, "... %zu in all; --json gives every one", rlstab_count(list));
             return;
         }
-        write_inline(stream, rlstab_item(list, i), false);
+        write_block(stream, rlstab_item(list, i), LABEL_WIDTH + 2);
     }
 }
 
@@ -117,10 +158,10 @@ static void write_member(FILE *stream, const value *member) {
     fputs("  ", stream);
     int width = write_label(stream, key);
     fprintf(stream, "%*s", width < LABEL_WIDTH ? LABEL_WIDTH - width : 1, "");
-    if (is_notes || rlstab_count(rlstab_item(member, 0)))
+    if (is_notes || (rlstab_kind_of(member) == RLSTAB_LIST && rlstab_count(rlstab_item(member, 0))))
         write_lines(stream, member, is_notes ? SIZE_MAX : MOST_LINES);
     else
-        write_inline(stream, member, false);
+        write_block(stream, member, LABEL_WIDTH + 2);
     for (size_t i = 0; i < COUNT(QUESTIONS) && strcmp(key, "question") == 0; i++)
         if (rlstab_text(member) && strcmp(rlstab_text(member), QUESTIONS[i][0]) == 0)
             fprintf(stream, ": %s", QUESTIONS[i][1]);

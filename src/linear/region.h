@@ -15,6 +15,7 @@ typedef struct crossing {
 typedef struct interval {
     double lower, upper;
     verdict verdict;
+    const struct exact_end *exact_lower, *exact_upper; /* see exact_region.h; else NULL */
 } interval;
 
 /* The open intervals cover eta from 0 to infinity in order, and neighbours differ in verdict. Each

@@ -153,6 +153,15 @@ size_t chain_uncovered_pair(const chain *c) {
     return SIZE_MAX;
 }
 
+bool chain_is_on_policy(const chain *c) {
+    const model *m = c->model;
+    for (size_t pair = 0; pair < model_pairs(m); pair++)
+        if (c->visited[pair / m->actions] &&
+            number_compare(model_target(m, pair), model_behavior(m, pair)) != 0)
+            return false;
+    return !m->sampling.count;
+}
+
 classes chain_target_classes(job *job, const chain *c, size_t stride) {
     classes found = classes_new(job, c->state_count);
     job_mark_t mark = job_mark(job);

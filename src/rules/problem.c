@@ -6,8 +6,6 @@
 static const uint64_t RULE_PARAMETERS = OPTION_BIT(OPTION_ETA) | OPTION_BIT(OPTION_DISCOUNT) |
                                         OPTION_BIT(OPTION_REGULARIZATION) |
                                         OPTION_BIT(OPTION_N_STEP);
-/* They change how a result is made or kept, and not what it says. */
-static const uint64_t NOT_PARAMETERS = OPTION_BIT(OPTION_OUTPUT) | OPTION_BIT(OPTION_THREADS);
 
 static bool gives_verdict(const problem *p) { return strcmp(p->settings.command, "simulate") != 0; }
 
@@ -102,6 +100,12 @@ problem *problem_new(job *job, const model *m, const settings *s) {
     if (gives_verdict(p))
         require_verdict(job, p);
     return p;
+}
+
+question question_asked(const problem *p) {
+    if (!schedule_is_constant(&p->settings.step_size))
+        return ODE_QUESTION;
+    return p->settings.mean ? MEAN_QUESTION : SAMPLED_QUESTION;
 }
 
 bool problem_has_local_weights(const problem *p) {

@@ -1,6 +1,7 @@
 /* A rule with its settings, on a model: what every command on a rule starts from. */
 #pragma once
 
+#include "base/verdict.h"
 #include "model/features.h"
 #include "rules/settings.h"
 
@@ -18,6 +19,8 @@ typedef struct problem {
 /* Refuses a rule that does not fit the model or the options. For `check` and `region` it also
  * refuses what has no verdict: several closed classes, or a schedule that stalls. */
 problem *problem_new(job *job, const model *m, const settings *s);
+
+question question_asked(const problem *p);
 
 /* Whether visit counts change the dynamics: at a constant step the two clocks are the same. */
 bool problem_has_local_weights(const problem *p);

@@ -25,6 +25,11 @@ dynamics *problem_dynamics(algebra algebra, const problem *p) {
     return p->rule->dynamics(algebra, p);
 }
 
+matrix *dynamics_matrix(const dynamics *mean, number eta) {
+    matrix *scaled = matrix_scale(matrix_of_number(mean->base->algebra, eta), mean->left);
+    return matrix_add(mean->base, matrix_multiply(scaled, matrix_transpose(mean->right)));
+}
+
 bool problem_is_rational(const problem *p) {
     return !problem_has_local_weights(p) ||
            number_compare(p->settings.step_size.exponent, (number){1, NULL}) == 0;

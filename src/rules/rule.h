@@ -53,6 +53,7 @@ const rule *rule_named(job *job, const char *name);
 /* The rule's dynamics. Needs a chain with one closed class. Rationals need rational weights. */
 dynamics *problem_dynamics(algebra algebra, const problem *p);
 bool problem_is_rational(const problem *p);
+matrix *dynamics_matrix(const dynamics *mean, number eta); /* base + eta left right' */
 
 /* For rules: how often each visited state or pair is updated, times its step over the global one.
  * That is d under a global clock, and d^(1 - exponent) under a local one. */

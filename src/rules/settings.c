@@ -41,6 +41,12 @@ static const option OPTIONS[OPTION_COUNT] = {
         "the averaged update in place of the sampled one"}, FLAG, AT(mean)},
     [OPTION_OVER] = {{"over", "PARAMETER", "region",
         "the parameter that varies: eta"}, TEXT, AT(over)},
+    [OPTION_EXACT] = {{"exact", NULL, "region",
+        "give each end as a rational or an algebraic number"}, FLAG, AT(exact)},
+    [OPTION_PROOF] = {{"proof", "auto|on|off", "check region",
+        "prove the answer (default: where that takes a few seconds at most)"}, CHOICE, AT(proof)},
+    [OPTION_CERTIFICATE] = {{"certificate", "FILE", "check region",
+        "prove the answer, and write a proof that `rlstab verify` rechecks"}, TEXT, AT(certificate)},
     [OPTION_STEPS] = {{"steps", "N", "simulate",
         "the length of each run"}, WHOLE, AT(steps), 0, 1e15},
     [OPTION_SEEDS] = {{"seeds", "N", "simulate",
@@ -55,7 +61,7 @@ static const option OPTIONS[OPTION_COUNT] = {
         "write log-spaced records as CSV"}, TEXT, AT(output)},
     [OPTION_TIME_LIMIT] = {{"time-limit", "SECONDS", "check region",
         "for a search or a tightening (default 60)"}, REAL, AT(time_limit), POSITIVE, INFINITY, "60"},
-    [OPTION_THREADS] = {{"threads", "N", "inspect " ON_A_RULE,
+    [OPTION_THREADS] = {{"threads", "N", "inspect verify " ON_A_RULE,
         "how many cores to use (default: all)"}, WHOLE, AT(threads), 1, 1024},
 };
 /* clang-format on */
@@ -159,6 +165,14 @@ settings settings_parse(job *job, const char *command, const char *const *option
     job_set_threads(job, s.threads);
     job_set_time_limit(job, s.time_limit.value);
     return s;
+}
+
+void put_options(job *job, value *object, const settings *s) {
+    for (const char *const *given = s->options; given && given[0]; given += 2) {
+        option_id id = option_named(job, s->command, given[0]);
+        if (!(OPTION_BIT(id) & NOT_PARAMETERS))
+            put_text(object, option_name(id), "%s", given[1]);
+    }
 }
 
 void settings_require(job *job, const settings *s, option_id id) {

@@ -15,6 +15,9 @@ typedef enum option_id {
     OPTION_IID,
     OPTION_MEAN,
     OPTION_OVER,
+    OPTION_EXACT,
+    OPTION_PROOF,
+    OPTION_CERTIFICATE,
     OPTION_STEPS,
     OPTION_SEEDS,
     OPTION_FIRST_SEED,
@@ -26,22 +29,27 @@ typedef enum option_id {
     OPTION_COUNT
 } option_id;
 #define OPTION_BIT(id) (UINT64_C(1) << (id))
+/* These change how a result is made or kept, and not what it says. */
+#define NOT_PARAMETERS                                                                             \
+    (OPTION_BIT(OPTION_OUTPUT) | OPTION_BIT(OPTION_THREADS) | OPTION_BIT(OPTION_PROOF) |           \
+     OPTION_BIT(OPTION_CERTIFICATE))
 
 /* In the order of each option's words. */
 enum { GLOBAL_CLOCK, LOCAL_CLOCK };
 enum { INIT_MODEL, INIT_WORST };
+enum { PROOF_AUTO, PROOF_ON, PROOF_OFF };
 enum { SKIPPING_AUTO, SKIPPING_ON, SKIPPING_OFF };
 
 typedef struct settings {
     const char *command;
     const char *const *options; /* as the caller wrote them */
     uint64_t given;             /* an OPTION_BIT for each option that the caller set */
-    const char *algorithm, *over, *output;
+    const char *algorithm, *over, *output, *certificate;
     number eta, discount, regularization, time_limit;
     uint64_t n_step; /* 1 for a rule that has no such option */
     schedule step_size;
-    int clock, init, skipping;
-    bool iid, mean;
+    int clock, init, skipping, proof;
+    bool iid, mean, exact;
     uint64_t steps, seeds, first_seed, threads;
 } settings;
 
@@ -52,6 +60,8 @@ static inline bool settings_given(const settings *s, option_id id) {
 /* Refuses an unknown, repeated or malformed option, or one that `command` does not take. Applies
  * the thread count and the time limit to the job. */
 settings settings_parse(job *job, const char *command, const char *const *options);
+/* The options as the caller wrote them, which settings_parse reads back to the same parameters. */
+void put_options(job *job, value *object, const settings *s);
 void settings_require(job *job, const settings *s, option_id id);
 const char *option_name(option_id id);
 bool option_is_for(const char *command, option_id id);

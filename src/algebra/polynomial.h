@@ -1,0 +1,17 @@
+/* Characteristic polynomials and resultants, exactly or in balls. */
+#pragma once
+
+#include "algebra/matrix.h"
+#include "base/exact.h"
+
+/* det(zI + m), whose roots are the eigenvalues of -m. */
+fmpq_poly_struct *exact_characteristic(const matrix *rationals);
+arb_poly_struct *ball_characteristic(const matrix *balls);
+
+/* Let fixed(z) + t slope(z) = E(z^2) + z O(z^2), of the given formal degree. This is the product of
+ * its first and last coefficients and the resultant of E and O, as a polynomial in t: it vanishes
+ * just where two roots (or one, taken twice) sum to zero, or the degree drops. It comes with each
+ * root once, and is zero if every t is such a place. */
+fmpz_poly_struct *boundary_polynomial(job *job, const fmpz_poly_t fixed, const fmpz_poly_t slope,
+                                      slong degree);
+void make_squarefree(job *job, fmpz_poly_t p);

@@ -1,0 +1,149 @@
+#include "commands/prove_linear.h"
+
+#include "commands/over_eta.h"
+#include "linear/exact_region.h"
+#include "linear/lyapunov.h"
+
+#include <math.h>
+
+/* Up to this size the polynomial is quicker than a form, and its certificate shorter. */
+enum { SMALL = 30, FORM_PRECISION = 128, PRECISION_ROUNDS = 3 };
+
+typedef struct trial {
+    const problem *problem;
+    const dynamics *mean;
+    const char *theorem;
+    bool is_exact;
+    slong precision;
+    verdict verdict; /* for a point */
+    region region;   /* for a region */
+} trial;
+
+static const char *theorem_for(const problem *p) {
+    if (question_asked(p) != ODE_QUESTION)
+        return NULL;
+    if (problem_has_local_weights(p) && problem_is_rational(p))
+        return "unit-weights";
+    return is_balanced(p) ? "stationary-weights" : NULL;
+}
+
+static slong precision_for(const problem *p, int round) {
+    return (slong)(384 + 2 * p->chain->state_count) << (2 * round);
+}
+
+/* Refuses at once what would only be refused after the dynamics were built. */
+static void require_affordable(job *job, const problem *p, double seconds) {
+    seconds += 2e-6 * (double)p->model->probability.count;
+    if (seconds > job_budget(job))
+        job_charge(job, seconds, "a proof at this size");
+}
+
+static void put_polynomial_evidence(job *job, const trial *t, const char *kind, double polynomials,
+                                    value *evidence) {
+    require_affordable(job, t->problem,
+                       polynomials * 1e-9 * pow((double)t->problem->chain->state_count, 4));
+    put_text(evidence, "kind", "%s", kind);
+    put_text(evidence, "arithmetic", t->is_exact ? "exact" : "balls");
+    put_number(evidence, "precision", (double)t->precision);
+}
+
+static void propose_theorem(job *job, void *data, value *claim, value *evidence) {
+    (void)job;
+    const trial *t = data;
+    put_verdicts(t->problem, t->verdict, true, claim);
+    put_text(evidence, "kind", "%s", t->theorem);
+}
+
+static void propose_polynomial(job *job, void *data, value *claim, value *evidence) {
+    const trial *t = data;
+    put_verdicts(t->problem, t->verdict, true, claim);
+    put_polynomial_evidence(job, t, "characteristic-polynomial", 1, evidence);
+}
+
+static void propose_form(job *job, void *data, value *claim, value *evidence) {
+    const trial *t = data;
+    const settings *s = &t->problem->settings;
+    size_t n = t->mean->size;
+    require_affordable(job, t->problem, 5e-8 * pow((double)n, 3));
+    put_verdicts(t->problem, t->verdict, true, claim);
+    put_text(evidence, "kind", "lyapunov-form");
+    put_number(evidence, "precision", FORM_PRECISION);
+    matrix *form =
+        lyapunov_form(dynamics_matrix(t->mean, s->eta),
+                      schedule_is_constant(&s->step_size) ? s->step_size.scale.value : 0);
+    if (t->verdict == STABLE) {
+        put_array(evidence, "factor", form_factor(form)->entries, n * n);
+    } else {
+        put_array(evidence, "form", form->entries, n * n);
+        put_array(evidence, "direction", most_negative_direction(form)->entries, n);
+    }
+}
+
+/* Within rounding of the boundary any verdict may hold, and the checker says which does. */
+static void try_polynomial(prover *pr, trial *t, verdict seeming, int round) {
+    t->precision = precision_for(t->problem, round);
+    for (int exact = problem_is_rational(t->problem); exact >= 0 && !pr->has_passed; exact--) {
+        t->is_exact = exact;
+        for (verdict v = STABLE; v < UNDECIDED && !pr->has_passed; v++) {
+            t->verdict = (seeming + v) % UNDECIDED;
+            if (!prover_attempt(pr, propose_polynomial, t) && pr->was_too_large)
+                break;
+        }
+    }
+}
+
+verdict prove_linear_point(prover *pr, const dynamics *mean, verdict seeming) {
+    const problem *p = pr->proof.problem;
+    trial t = {p, mean, theorem_for(p), .verdict = mean->recurrent->count > 1 ? MARGINAL : STABLE};
+    if (t.theorem)
+        prover_attempt(pr, propose_theorem, &t);
+    if (!pr->has_passed && mean->size > SMALL && mean->recurrent->count < 2 &&
+        seeming <= UNSTABLE) {
+        t.verdict = seeming;
+        prover_attempt(pr, propose_form, &t);
+    }
+    for (int round = 0; round < PRECISION_ROUNDS && !pr->has_passed; round++)
+        try_polynomial(pr, &t, seeming, round);
+    return pr->has_passed ? t.verdict : UNDECIDED;
+}
+
+static void propose_whole_range(job *job, void *data, value *claim, value *evidence) {
+    trial *t = data;
+    const problem *p = t->problem;
+    verdict everywhere =
+        chain_target_classes(job, p->chain, p->settings.n_step).count > 1 ? MARGINAL : STABLE;
+    t->region =
+        (region){job_copy(job, &(interval){0, INFINITY, everywhere}, 1, sizeof(interval)), 1};
+    put_stretches(job, p, &t->region, true, claim);
+    put_text(evidence, "kind", "%s", t->theorem);
+}
+
+static void propose_crossings(job *job, void *data, value *claim, value *evidence) {
+    trial *t = data;
+    const settings *s = &t->problem->settings;
+    put_polynomial_evidence(job, t, "crossing-polynomial", 6, evidence);
+    const dynamics *mean =
+        problem_dynamics((algebra){job, t->is_exact ? RATIONALS : BALLS, t->precision}, t->problem);
+    exact_pencil pencil = exact_pencil_of(
+        mean->base, mean->left, mean->right, mean->recurrent->count,
+        schedule_is_constant(&s->step_size) ? &s->step_size.scale : NULL, t->precision);
+    t->region = exact_region_of(&pencil, s->exact, evidence);
+    put_stretches(job, t->problem, &t->region, true, claim);
+}
+
+bool prove_linear_region(prover *pr, region *found) {
+    const problem *p = pr->proof.problem;
+    trial t = {p, .theorem = theorem_for(p)};
+    if (t.theorem)
+        prover_attempt(pr, propose_whole_range, &t);
+    bool is_rational = problem_is_rational(p);
+    for (int exact = is_rational; exact >= (is_rational && p->settings.exact); exact--)
+        for (int round = 0; round < PRECISION_ROUNDS && !pr->has_passed; round++) {
+            t.is_exact = exact;
+            t.precision = precision_for(p, round);
+            if (!prover_attempt(pr, propose_crossings, &t) && pr->was_too_large)
+                break;
+        }
+    *found = t.region;
+    return pr->has_passed;
+}

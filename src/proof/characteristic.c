@@ -1,0 +1,150 @@
+#include "proof/characteristic.h"
+
+#include "algebra/polynomial.h"
+#include "proof/hurwitz.h"
+#include "proof/kinds.h"
+
+#include <stdlib.h>
+
+static const number ZERO = {0, NULL}, ONE = {1, NULL};
+
+/* The step, or NULL for the ODE. */
+static fmpq *step_of(const proof *p) {
+    const schedule *steps = &p->problem->settings.step_size;
+    fmpq *step = schedule_is_constant(steps) ? new_fmpq(p->job, 1) : NULL;
+    if (step)
+        rational_from_number(step, steps->scale);
+    return step;
+}
+
+/* A root z stands for the eigenvalue 1 + step z of the update, which is inside the unit circle just
+ * if s is left of the axis, where z = 2 s / (step (1 - s)). Denominators are cleared. */
+static void map_circle_to_axis(const proof *p, arb_poly_t q, slong degree, slong precision) {
+    const fmpq *step = step_of(p);
+    if (!step)
+        return;
+    arb_poly_struct *above = new_arb_poly(p->job, 5);
+    arb_poly_struct *below = above + 1, *power = above + 2, *sum = above + 3, *term = above + 4;
+    arb_ptr c = new_arb(p->job, 1);
+    arb_set_fmpz(c, fmpq_denref(step));
+    arb_mul_2exp_si(c, c, 1);
+    arb_poly_set_coeff_arb(above, 1, c);
+    arb_set_fmpz(c, fmpq_numref(step));
+    arb_poly_set_coeff_arb(below, 0, c);
+    arb_neg(c, c);
+    arb_poly_set_coeff_arb(below, 1, c);
+    arb_poly_one(power);
+    for (slong k = degree; k >= 0; k--) {
+        arb_poly_get_coeff_arb(c, q, k);
+        arb_poly_scalar_mul(term, power, c, precision);
+        arb_poly_mul(sum, sum, above, precision);
+        arb_poly_add(sum, sum, term, precision);
+        arb_poly_mul(power, power, below, precision);
+    }
+    arb_poly_swap(q, sum);
+}
+
+fmpz_poly_struct *integers_of(const proof *p, const arb_poly_t exact) {
+    fmpz_poly_struct *integers = new_fmpz_poly(p->job, 1);
+    if (!arb_poly_get_unique_fmpz_poly(integers, exact))
+        job_fail(p->job, RLSTAB_NUMERICAL_FAILURE, "an exact polynomial was rounded");
+    return integers;
+}
+
+static slong exact_precision_for(const proof *p, const fmpz_poly_t q, slong degree) {
+    const fmpq *step = step_of(p);
+    slong bits =
+        labs(fmpz_poly_max_bits(q)) + (step ? degree * ((slong)fmpq_height_bits(step) + 2) : 0);
+    job_charge(p->job, 1e-10 * (double)degree * (double)degree * (double)bits,
+               "exact polynomial arithmetic");
+    return 2 * bits + 256;
+}
+
+static arb_poly_struct *exactly_on_axis(const proof *p, const fmpz_poly_t q, slong degree) {
+    slong precision = exact_precision_for(p, q, degree);
+    arb_poly_struct *mapped = new_arb_poly(p->job, 1);
+    arb_poly_set_fmpz_poly(mapped, q, precision);
+    map_circle_to_axis(p, mapped, degree, precision);
+    return mapped;
+}
+
+static verdict verdict_of_factor(const proof *p, const fmpz_poly_t q) {
+    slong degree = fmpz_poly_degree(q);
+    return exact_verdict(p->job, integers_of(p, exactly_on_axis(p, q, degree)), degree,
+                         evidence_balls(p).precision);
+}
+
+static bool is_exact(const proof *p) {
+    bool exact = word_of(p, p->evidence, "arithmetic", (const char *[]){"balls", "exact"}, 2);
+    require(p, !exact || problem_is_rational(p->problem),
+            "the weights are irrational, so the arithmetic cannot be exact");
+    return exact;
+}
+
+/* Balls cannot see the zero eigenvalues of several classes, so the graph says how many to drop. */
+static slong permanent_zeros(const dynamics *mean) {
+    return mean->recurrent && mean->recurrent->count > 1 ? (slong)mean->recurrent->count - 1 : 0;
+}
+
+static arb_poly_struct *enclosed_on_axis(const proof *p, const dynamics *mean, number eta) {
+    arb_poly_struct *q = ball_characteristic(dynamics_matrix(mean, eta));
+    arb_poly_shift_right(q, q, permanent_zeros(mean));
+    if (eta.value == 0 && mean->recurrent && mean->recurrent->count) /* base has one more */
+        arb_poly_set_coeff_si(q, 0, 0);
+    map_circle_to_axis(p, q, arb_poly_degree(q), mean->base->algebra.precision);
+    return q;
+}
+
+verdict by_characteristic_polynomial(const proof *p) {
+    number eta = p->problem->settings.eta;
+    if (is_exact(p)) {
+        const dynamics *mean = linear_dynamics(p, (algebra){p->job, RATIONALS, 0});
+        fmpz_poly_struct *q = new_fmpz_poly(p->job, 1);
+        fmpq_poly_get_numerator(q, exact_characteristic(dynamics_matrix(mean, eta)));
+        return verdict_of_factor(p, q);
+    }
+    algebra balls = evidence_balls(p);
+    const dynamics *mean = linear_dynamics(p, balls);
+    slong zeros = permanent_zeros(mean);
+    verdict rest = ball_verdict(p->job, enclosed_on_axis(p, mean, eta), (slong)mean->size - zeros,
+                                balls.precision);
+    return verdict_of_product(rest, zeros ? MARGINAL : STABLE);
+}
+
+static characteristic exact_over_eta(const proof *p) {
+    const dynamics *mean = linear_dynamics(p, (algebra){p->job, RATIONALS, 0});
+    const fmpq_poly_struct *at_zero = exact_characteristic(mean->base);
+    fmpq_poly_struct *difference = exact_characteristic(dynamics_matrix(mean, ONE));
+    fmpq_poly_sub(difference, difference, at_zero);
+    fmpz_poly_struct *fixed = new_fmpz_poly(p->job, 3);
+    fmpz_poly_struct *slope = fixed + 1, *common = fixed + 2;
+    fmpq_poly_get_numerator(fixed, at_zero);
+    fmpq_poly_get_numerator(slope, difference);
+    fmpz_poly_scalar_mul_fmpz(fixed, fixed, fmpq_poly_denref(difference));
+    fmpz_poly_scalar_mul_fmpz(slope, slope, fmpq_poly_denref(at_zero));
+    fmpz_poly_gcd(common, fixed, slope);
+    fmpz_poly_div(fixed, fixed, common);
+    fmpz_poly_div(slope, slope, common);
+    slong degree = fmpz_poly_degree(fixed);
+    slong widest = exact_precision_for(p, fixed, degree) + exact_precision_for(p, slope, degree);
+    return (characteristic){verdict_of_factor(p, common),      exactly_on_axis(p, fixed, degree),
+                            exactly_on_axis(p, slope, degree), degree,
+                            evidence_balls(p).precision,       widest / 2};
+}
+
+/* The determinant is affine in eta, since eta's term has rank one. */
+characteristic characteristic_over_eta(const proof *p) {
+    if (is_exact(p))
+        return exact_over_eta(p);
+    algebra balls = evidence_balls(p);
+    const dynamics *mean = linear_dynamics(p, balls);
+    slong zeros = permanent_zeros(mean);
+    characteristic c = {zeros ? MARGINAL : STABLE,
+                        enclosed_on_axis(p, mean, ZERO),
+                        enclosed_on_axis(p, mean, ONE),
+                        (slong)mean->size - zeros,
+                        balls.precision,
+                        0};
+    arb_poly_sub(c.slope, c.slope, c.fixed, balls.precision);
+    return c;
+}

@@ -1,0 +1,18 @@
+/* The kinds of evidence. A new one is a file in this folder and a row of the table in proof.c. */
+#pragma once
+
+#include "proof/evidence.h"
+#include "proof/stretches.h"
+
+/* For `check`: the verdict on the mean dynamics that the evidence proves; UNDECIDED for none. */
+verdict by_characteristic_polynomial(const proof *p);
+verdict by_lyapunov_form(const proof *p);
+/* These hold at every eta, and so serve `region` too. */
+verdict by_stationary_weights(const proof *p);
+verdict by_unit_weights(const proof *p);
+
+/* For `region`: proves the verdict of each stretch that has one, or rejects. */
+void by_crossing_polynomial(const proof *p, const stretches *claimed);
+
+/* For the linear kinds: the dynamics, which must not switch. */
+const dynamics *linear_dynamics(const proof *p, algebra algebra);

@@ -1,0 +1,116 @@
+/* From the claim's keys to what the evidence must show. */
+#include "proof/kinds.h"
+
+#include <string.h>
+
+typedef struct evidence_kind {
+    const char *name;
+    verdict (*at_a_point)(const proof *p);
+    bool holds_for_every_eta;
+    void (*over_a_region)(const proof *p, const stretches *claimed);
+} evidence_kind;
+
+static const evidence_kind KINDS[] = {
+    {"characteristic-polynomial", .at_a_point = by_characteristic_polynomial},
+    {"lyapunov-form", .at_a_point = by_lyapunov_form},
+    {"stationary-weights", .at_a_point = by_stationary_weights, .holds_for_every_eta = true},
+    {"unit-weights", .at_a_point = by_unit_weights, .holds_for_every_eta = true},
+    {"crossing-polynomial", .over_a_region = by_crossing_polynomial},
+};
+enum { KIND_COUNT = sizeof KINDS / sizeof *KINDS };
+
+static const evidence_kind *kind_of_evidence(const proof *p) {
+    const char *names[KIND_COUNT];
+    for (size_t i = 0; i < KIND_COUNT; i++)
+        names[i] = KINDS[i].name;
+    return KINDS + word_of(p, p->evidence, "kind", names, KIND_COUNT);
+}
+
+static verdict claimed_verdict(const proof *p, const char *key) {
+    const char *names[] = {verdict_name(STABLE), verdict_name(UNSTABLE), verdict_name(MARGINAL),
+                           verdict_name(UNDECIDED)};
+    return (verdict)word_of(p, p->claim, key, names, sizeof names / sizeof *names);
+}
+
+static void require_question(const proof *p, question answered) {
+    const char *names[] = {question_name(ODE_QUESTION), question_name(SAMPLED_QUESTION),
+                           question_name(MEAN_QUESTION)};
+    size_t claimed = word_of(p, p->claim, "question", names, sizeof names / sizeof *names);
+    require(p, claimed == answered, "the claim's question is `%s`, but the options make it `%s`",
+            names[claimed], names[answered]);
+}
+
+static void require_proved(const proof *p, bool is_proved) {
+    require(p, rlstab_boolean(member_of(p, p->claim, "proved")) == is_proved,
+            "the claim's `proved` must be %s", is_proved ? "true" : "false");
+}
+
+/* A key that no step below looks at would pass for proved. `keys` is "|a|b|". */
+static void require_only_keys(const proof *p, const char *keys) {
+    for (size_t i = 0; i < rlstab_count(p->claim); i++) {
+        const char *key = rlstab_key(rlstab_item(p->claim, i));
+        require(p, !strchr(key, '|') && strstr(keys, job_format(p->job, "|%s|", key)),
+                "nothing in the evidence supports the claim's `%.60s`", key);
+    }
+}
+
+/* The options are exact, and the parameters their doubles, for a reader. */
+static void check_parameters(const proof *p) {
+    value *described = value_new(p->job);
+    problem_describe(p->job, p->problem, described);
+    const value *claimed = member_of(p, p->claim, "parameters");
+    for (size_t i = 0; i < rlstab_count(claimed); i++) {
+        const value *parameter = rlstab_item(claimed, i);
+        const char *key = rlstab_key(parameter);
+        require(p, value_equal(parameter, rlstab_get(rlstab_get(described, "parameters"), key)),
+                "the claim's parameter `%.60s` is not what the options and the model give",
+                key ? key : "");
+    }
+}
+
+static void check_point(const proof *p, const evidence_kind *kind) {
+    question asked = question_asked(p->problem);
+    require_only_keys(p, asked == ODE_QUESTION
+                             ? "|parameters|question|proved|verdict|"
+                             : "|parameters|question|proved|verdict|mean_verdict|");
+    verdict claimed = claimed_verdict(p, "verdict");
+    verdict of_mean = asked == ODE_QUESTION ? claimed : claimed_verdict(p, "mean_verdict");
+    /* A run whose mean diverges has no bounded second moment. Nothing else follows for it. */
+    question answered = asked == SAMPLED_QUESTION && of_mean == UNSTABLE ? MEAN_QUESTION : asked;
+    require_question(p, answered);
+    require(p, claimed == (answered == SAMPLED_QUESTION ? UNDECIDED : of_mean),
+            "the verdict `%s` does not follow from mean dynamics that are %s",
+            verdict_name(claimed), verdict_name(of_mean));
+    require_proved(p, claimed != UNDECIDED);
+    verdict shown = kind->at_a_point ? kind->at_a_point(p) : UNDECIDED;
+    require(p, shown != UNDECIDED, "the evidence does not decide the mean dynamics");
+    require(p, shown == of_mean, "the mean dynamics are %s, not %s", verdict_name(shown),
+            verdict_name(of_mean));
+}
+
+static void check_region(const proof *p, const evidence_kind *kind) {
+    require_only_keys(p,
+                      "|parameters|question|proved|stable|unstable|marginal|undecided|threshold|");
+    require_question(p, question_asked(p->problem));
+    require_proved(p, true);
+    const char *over = p->problem->settings.over;
+    require(p, over && strcmp(over, option_name(OPTION_ETA)) == 0,
+            "the evidence is about eta, and the options vary something else");
+    stretches claimed = read_stretches(p);
+    if (kind->over_a_region) {
+        kind->over_a_region(p, &claimed);
+        return;
+    }
+    require(p,
+            kind->holds_for_every_eta && claimed.count == 1 &&
+                claimed.items[0].verdict == kind->at_a_point(p),
+            "the evidence does not give the claimed verdict at every eta");
+}
+
+void proof_check(const proof *p) {
+    if (rlstab_kind_of(p->claim) != RLSTAB_OBJECT)
+        place_fail(proof_place(p, "claim"), p->claim, "must be an object");
+    const evidence_kind *kind = kind_of_evidence(p);
+    check_parameters(p);
+    (strcmp(p->settings->command, "region") == 0 ? check_region : check_point)(p, kind);
+}

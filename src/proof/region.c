@@ -1,0 +1,133 @@
+/* A region over eta: the verdict is constant between crossings, so one sample decides a stretch. */
+#include "algebra/polynomial.h"
+#include "proof/crossings.h"
+#include "proof/hurwitz.h"
+#include "proof/kinds.h"
+
+#include <stdlib.h>
+
+typedef struct checking {
+    const proof *proof;
+    characteristic characteristic;
+    suspects suspects;
+    fmpz_poly_struct *boundary; /* every crossing is a root of it; made when first needed */
+} checking;
+
+static verdict verdict_at(const checking *c, const arb_t eta) {
+    const characteristic *q = &c->characteristic;
+    arb_poly_struct *member = new_arb_poly(c->proof->job, 1);
+    arb_poly_scalar_mul(member, q->slope, eta, q->precision);
+    arb_poly_add(member, member, q->fixed, q->precision);
+    return verdict_of_product(q->common,
+                              ball_verdict(c->proof->job, member, q->degree, q->precision));
+}
+
+static arb_ptr ball_of(const checking *c, const fmpq_t low, const fmpq_t high) {
+    slong precision = c->characteristic.precision;
+    arb_ptr ball = new_arb(c->proof->job, 2);
+    arb_set_fmpq(ball, low, precision);
+    arb_set_fmpq(ball + 1, high, precision);
+    arb_union(ball, ball, ball + 1, precision);
+    return ball;
+}
+
+static bool is_monotone(const checking *c, const fmpz_poly_t q, const arb_t over) {
+    job *job = c->proof->job;
+    slong precision = c->characteristic.precision;
+    arb_poly_struct *slope = new_arb_poly(job, 1);
+    arb_poly_set_fmpz_poly(slope, q, precision);
+    arb_poly_derivative(slope, slope, precision);
+    arb_ptr bound = new_arb(job, 1);
+    fmpq *ends = new_fmpq(job, 2);
+    arb_get_lbound_arf(arb_midref(bound), over, precision);
+    arf_get_fmpq(ends, arb_midref(bound));
+    arb_get_ubound_arf(arb_midref(bound), over, precision);
+    arf_get_fmpq(ends + 1, arb_midref(bound));
+    return surely_has_no_root(job, slope, ends, ends + 1, precision);
+}
+
+static int sign_at(job *job, const fmpz_poly_t q, const fmpq_t at) {
+    fmpq *found = new_fmpq(job, 1);
+    fmpz_poly_evaluate_fmpq(found, q, at);
+    return fmpq_sgn(found);
+}
+
+/* For an end that is claimed as a root: a ball in which no other crossing lies. Else NULL. */
+static arb_ptr isolate(checking *c, const stretch_end *end) {
+    const proof *p = c->proof;
+    const characteristic *q = &c->characteristic;
+    if (!end->polynomial || fmpq_is_zero(end->high))
+        return NULL;
+    double at = rational_nearest(end->low);
+    require(p, q->exact_precision, "the exact end near %.9g needs exact arithmetic", at);
+    if (!c->boundary)
+        c->boundary = boundary_polynomial(p->job, integers_of(p, q->fixed),
+                                          integers_of(p, q->slope), q->degree);
+    require(p,
+            fmpz_poly_degree(end->polynomial) > 0 &&
+                fmpz_poly_divides(new_fmpz_poly(p->job, 1), c->boundary, end->polynomial),
+            "no eigenvalue is on the boundary at the exact end near %.9g", at);
+    require(p,
+            sign_at(p->job, end->polynomial, end->low) *
+                    sign_at(p->job, end->polynomial, end->high) <=
+                0,
+            "the polynomial of the end near %.9g has no root in its interval", at);
+    arb_ptr own = ball_of(c, end->low, end->high);
+    arb_ptr around = ball_of(c, end->low, end->high);
+    for (size_t i = 0; i < c->suspects.count; i++)
+        if (arb_overlaps(own, c->suspects.balls + i))
+            arb_union(around, around, c->suspects.balls + i, q->precision);
+    require(p, arb_is_finite(around) && is_monotone(c, c->boundary, around),
+            "another crossing may lie next to the end near %.9g", at);
+    return around;
+}
+
+/* Whether the suspect may be strictly inside the stretch, whose ends lie within `around`. */
+static bool intrudes(const checking *c, const arb_t suspect, const stretch *s,
+                     arb_ptr const around[2]) {
+    for (int side = 0; side < 2; side++)
+        if (around[side] && arb_contains(around[side], suspect))
+            return false;
+    return !arb_le(suspect, ball_of(c, s->lower.high, s->lower.high)) &&
+           !(s->upper.low && arb_ge(suspect, ball_of(c, s->upper.low, s->upper.low)));
+}
+
+static void check_stretch(checking *c, const stretch *s, arb_ptr const around[2]) {
+    const proof *p = c->proof;
+    double from = rational_nearest(s->lower.high);
+    require(p, !s->upper.low || fmpq_cmp(s->lower.high, s->upper.low) < 0,
+            "the stretch from %.9g is empty", from);
+    /* A crossing is harmless where another root stays to the right of the axis meanwhile. */
+    for (arb_srcptr suspect = c->suspects.balls; suspect < c->suspects.balls + c->suspects.count;
+         suspect++)
+        require(
+            p,
+            !intrudes(c, suspect, s, around) ||
+                (s->verdict == UNSTABLE && verdict_at(c, suspect) == UNSTABLE),
+            "an eigenvalue may reach the boundary at eta = %.12g, inside the %s stretch from %.9g",
+            arf_get_d(arb_midref(suspect), ARF_RND_NEAR), verdict_name(s->verdict), from);
+    fmpq *sample = new_fmpq(p->job, 1);
+    if (s->upper.low) {
+        fmpq_add(sample, s->lower.high, s->upper.low);
+        fmpq_div_2exp(sample, sample, 1);
+    } else {
+        fmpq_mul_2exp(sample, s->lower.high, 1);
+        fmpq_add_si(sample, sample, 1);
+    }
+    verdict found = verdict_at(c, ball_of(c, sample, sample));
+    require(p, found == s->verdict, "Routh's test at eta = %.12g gives `%s`, not `%s`",
+            rational_nearest(sample), verdict_name(found), verdict_name(s->verdict));
+}
+
+void by_crossing_polynomial(const proof *p, const stretches *claimed) {
+    checking c = {p, characteristic_over_eta(p)};
+    c.suspects = find_suspects(p, &c.characteristic);
+    arb_ptr around[2] = {NULL, NULL}; /* neighbours have the same exact end */
+    for (const stretch *s = claimed->items; s < claimed->items + claimed->count; s++) {
+        job_charge(p->job, 2e-6 * (double)c.suspects.count, "placing the crossings");
+        around[0] = around[1];
+        around[1] = isolate(&c, &s->upper);
+        if (s->verdict != UNDECIDED)
+            check_stretch(&c, s, around);
+    }
+}

@@ -1,4 +1,4 @@
-"""`check` for differential TD."""
+"""`check` for differential TD, in floating point."""
 
 from fractions import Fraction
 
@@ -14,7 +14,7 @@ PAPER = "example:clock-25"
 
 
 def check(model, **options):
-    return answer("check", model, algorithm="differential-td", **options)
+    return answer("check", model, algorithm="differential-td", proof="off", **options)
 
 
 @pytest.mark.parametrize(

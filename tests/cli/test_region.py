@@ -1,4 +1,4 @@
-"""`region --over eta` for differential TD."""
+"""`region --over eta` for differential TD, in floating point."""
 
 from fractions import Fraction
 from math import inf, isqrt, pi
@@ -15,7 +15,7 @@ VERDICTS = ("stable", "unstable", "undecided", "marginal")
 
 
 def region(model, **options):
-    return answer("region", model, algorithm="differential-td", over="eta", **options)
+    return answer("region", model, algorithm="differential-td", over="eta", proof="off", **options)
 
 
 def intervals(result):

@@ -188,17 +188,20 @@ matrix *matrix_power_entries(const matrix *m, number exponent) {
 matrix *matrix_laplacian(const matrix *chain, const matrix *leak) {
     algebra algebra = chain->algebra;
     size_t size = chain->rows;
-    matrix *outflow = matrix_dense(leak);
+    matrix *outflow = matrix_dense(leak),
+           *minus_one = matrix_of_number(algebra, (number){-1, NULL});
     matrix_builder *laplacian = builder_new(algebra, size, size, matrix_stored(chain) + size);
     for (size_t i = 0; i < size; i++) {
-        FOR_ROW (k, chain, i) {
-            size_t j = matrix_column(chain, i, k);
-            if (j == i)
-                continue;
-            void *entry = builder_entry(laplacian, j);
-            scalar_sub(algebra, entry, entry, ENTRY(chain, k));
-            scalar_add(algebra, ENTRY(outflow, i), ENTRY(outflow, i), ENTRY(chain, k));
-        }
+        size_t begin = matrix_begin(chain, i), end = matrix_begin(chain, i + 1);
+        size_t diagonal = chain->column ? begin : begin + i;
+        while (diagonal < end && matrix_column(chain, i, diagonal) < i)
+            diagonal++;
+        size_t past = diagonal + (diagonal < end && matrix_column(chain, i, diagonal) == i);
+        scalars_add_up(algebra, ENTRY(outflow, i), ENTRY(chain, begin), diagonal - begin);
+        scalars_add_up(algebra, ENTRY(outflow, i), ENTRY(chain, past), end - past);
+        builder_add_scaled(laplacian, minus_one->entries,
+                           chain->column ? chain->column + begin : NULL, ENTRY(chain, begin),
+                           end - begin);
         scalar_set(algebra, builder_entry(laplacian, i), ENTRY(outflow, i));
         builder_end_row(laplacian);
     }

@@ -58,6 +58,9 @@ void matrix_free(const matrix *m); /* optional */
 typedef struct matrix_builder matrix_builder;
 matrix_builder *builder_new(algebra algebra, size_t rows, size_t columns, size_t capacity);
 void *builder_entry(matrix_builder *builder, size_t column); /* the sum so far, to add to */
+/* Adds factor entries[i] at columns[i], for i below `count`. NULL columns stand for 0, 1, ... */
+void builder_add_scaled(matrix_builder *builder, const void *factor, const uint32_t *columns,
+                        const void *entries, size_t count);
 void builder_end_row(matrix_builder *builder);
 matrix *builder_finish(matrix_builder *builder);
 

@@ -5,6 +5,8 @@
 #include "base/exact.h"
 
 void *scalars_new(algebra algebra, size_t count); /* zeros */
+/* sum += entries[0] + ... + entries[count - 1] */
+void scalars_add_up(algebra algebra, void *sum, const void *entries, size_t count);
 
 static inline void *scalar_at(algebra algebra, const void *scalars, size_t index) {
     size_t size = algebra.field == DOUBLES ? sizeof(double)

@@ -14,6 +14,18 @@ void *scalars_new(algebra algebra, size_t count) {
                                   : (void *)new_fmpq(algebra.job, count);
 }
 
+void scalars_add_up(algebra algebra, void *sum, const void *entries, size_t count) {
+    if (algebra.field == DOUBLES) {
+        double total = *(double *)sum;
+        for (size_t i = 0; i < count; i++)
+            total += ((const double *)entries)[i];
+        *(double *)sum = total;
+        return;
+    }
+    for (size_t i = 0; i < count; i++)
+        scalar_add(algebra, sum, sum, scalar_at(algebra, entries, i));
+}
+
 void scalar_set_rational(algebra algebra, void *x, const fmpq_t exact) {
     if (algebra.field == DOUBLES)
         *(double *)x = rational_nearest(exact);
@@ -175,6 +187,20 @@ void *builder_entry(matrix_builder *builder, size_t column) {
         builder->listed[builder->listed_count++] = (uint32_t)column;
     }
     return scalar_at(m->algebra, builder->sums, column);
+}
+
+void builder_add_scaled(matrix_builder *builder, const void *factor, const uint32_t *columns,
+                        const void *entries, size_t count) {
+    algebra algebra = builder->result->algebra;
+    if (algebra.field == DOUBLES && !builder->sums) {
+        double *row = builder_entry(builder, 0), scale = *(const double *)factor;
+        for (size_t i = 0; i < count; i++)
+            row[columns ? columns[i] : i] += scale * ((const double *)entries)[i];
+        return;
+    }
+    for (size_t i = 0; i < count; i++)
+        scalar_addmul(algebra, builder_entry(builder, columns ? columns[i] : i), factor,
+                      scalar_at(algebra, entries, i));
 }
 
 static int by_column(const void *a, const void *b) {

@@ -5,10 +5,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
-enum { ALIGNMENT = 64 };
+enum { ALIGNMENT = 64, HUGE_PAGE = 1 << 21 };
 
 /* Stands just before the bytes that the caller sees. A job's blocks form a list by age. */
 typedef struct block {
@@ -21,6 +22,13 @@ typedef struct block {
 
 static block *block_of(const void *contents) { return (block *)contents - 1; }
 
+/* Faulting a large matrix in page by page takes longer than filling it. */
+static void ask_for_huge_pages(char *start, size_t bytes) {
+    size_t skipped = (-(uintptr_t)start) % HUGE_PAGE;
+    if (bytes >= skipped + HUGE_PAGE)
+        madvise(start + skipped, (bytes - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+}
+
 /* calloc, unlike aligned_alloc, leaves untouched pages unmapped. */
 static block *take_block(job *job, size_t count, size_t size) {
     size_t bytes = 0;
@@ -29,6 +37,7 @@ static block *take_block(job *job, size_t count, size_t size) {
     if (!allocation)
         job_fail(job, RLSTAB_NO_MEMORY, "out of memory: could not take another %.3g MB",
                  (double)count * (double)size / 1e6);
+    ask_for_huge_pages(allocation, bytes);
     char *contents = allocation + sizeof(block);
     block *taken = block_of(contents + (-(uintptr_t)contents) % ALIGNMENT);
     *taken = (block){.count = count, .size = size, .allocation = allocation};

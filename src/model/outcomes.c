@@ -109,26 +109,59 @@ static void add_rows(table *t) {
     }
 }
 
-static size_t position(const size_t stride[3], const outcome *o) {
-    return o->state * stride[0] + o->action * stride[1] + o->next * stride[2];
+/* The entries of one pair in a dense table, by next state. */
+typedef struct dense_row {
+    const numbers *table;
+    size_t first, stride;
+} dense_row;
+
+static dense_row row_of(const tensor *t, const size_t stride[3], size_t state, size_t action) {
+    return (dense_row){&t->entries, state * stride[0] + action * stride[1], stride[2]};
+}
+
+/* Stores the entries of `row` at the outcomes `from` to `to` - 1, whose next states are set. */
+static void gather(const reading *r, dense_row row, numbers *list, size_t from, size_t to) {
+    const uint32_t *next = r->model->next;
+    for (size_t k = from; k < to; k++)
+        list->value[k] = row.table->value[row.first + next[k] * row.stride];
+    for (size_t k = from; k < to && row.table->text; k++)
+        numbers_set(r->job, list, k, numbers_at(row.table, row.first + next[k] * row.stride));
+}
+
+/* As add_outcome for each entry that is not zero, in loops that suit millions of them. */
+static void add_dense_pair(table *t, size_t state, size_t action) {
+    const dense_tables *dense = t->reading->dense;
+    model *m = t->reading->model;
+    size_t pair = state * m->actions + action, count = 0;
+    dense_row probability = row_of(&dense->probability, dense->probability_stride, state, action);
+    dense_row reward = row_of(&dense->reward, dense->reward_stride, state, action);
+    const double *p = probability.table->value + probability.first;
+    if (!t->stores) {
+        for (size_t next = 0; next < m->states; next++)
+            count += p[next] != 0;
+        for (size_t next = 0; next < m->states && dense->reward.rank && !t->has_reward; next++)
+            t->has_reward =
+                p[next] != 0 && reward.table->value[reward.first + next * reward.stride] != 0;
+        t->listed[pair] = count > 0;
+        t->count += count;
+        m->first[pair + 2] = (uint32_t)count;
+        return;
+    }
+    size_t from = m->first[pair + 1], to = from;
+    for (size_t next = 0; next < m->states; next++)
+        if (p[next] != 0)
+            m->next[to++] = (uint32_t)next;
+    m->first[pair + 1] = (uint32_t)to;
+    gather(t->reading, probability, &m->probability, from, to);
+    if (t->has_reward)
+        gather(t->reading, reward, &m->reward, from, to);
 }
 
 static void add_dense(table *t) {
-    const dense_tables *dense = t->reading->dense;
     const model *m = t->reading->model;
-    outcome o = {0};
-    for (o.state = 0; o.state < m->states; o.state++)
-        for (o.action = 0; o.action < m->actions; o.action++)
-            for (o.next = 0; o.next < m->states; o.next++) {
-                o.probability = numbers_at(&dense->probability.entries,
-                                           position(dense->probability_stride, &o));
-                if (o.probability.value == 0)
-                    continue;
-                if (dense->reward.rank)
-                    o.reward =
-                        numbers_at(&dense->reward.entries, position(dense->reward_stride, &o));
-                add_outcome(t, &o);
-            }
+    for (size_t state = 0; state < m->states; state++)
+        for (size_t action = 0; action < m->actions && !m->terminal[state]; action++)
+            add_dense_pair(t, state, action);
 }
 
 void read_outcomes(reading *r) {

@@ -31,31 +31,46 @@ typedef struct step_sums {
     void *probabilities, *scratch;
 } step_sums;
 
+/* The model's own doubles, or else `room` filled with their exact values. */
+static const void *in_field(algebra algebra, const numbers *list, size_t first, size_t count,
+                            void *room) {
+    if (algebra.field == DOUBLES)
+        return list->value + first;
+    for (size_t i = 0; i < count; i++)
+        scalar_set_number(algebra, scalar_at(algebra, room, i), numbers_at(list, first + i));
+    return room;
+}
+
 /* Adds a pair's outcomes to one row, with their probabilities scaled to sum to `weight`. */
 static void add_pair(algebra algebra, const model *m, size_t pair, const void *weight, size_t row,
                      step_sums *sums) {
     size_t first = m->first[pair];
     size_t count = m->first[pair + 1] - first;
+    const void *given = in_field(algebra, &m->probability, first, count, sums->probabilities);
     void *factor = sums->scratch;
-    void *reward = scalar_at(algebra, sums->scratch, 1);
+    void *probability = scalar_at(algebra, sums->scratch, 1);
+    void *reward = scalar_at(algebra, sums->scratch, 2);
     scalar_set_number(algebra, factor, (number){0, NULL});
-    for (size_t i = 0; i < count; i++) {
-        void *probability = scalar_at(algebra, sums->probabilities, i);
-        scalar_set_number(algebra, probability, numbers_at(&m->probability, first + i));
-        scalar_add(algebra, factor, factor, probability);
-    }
+    scalars_add_up(algebra, factor, given, count);
     scalar_div(algebra, factor, weight, factor);
-    for (size_t i = 0, k = first; i < count; i++, k++) {
-        void *probability = scalar_at(algebra, sums->probabilities, i);
-        scalar_mul(algebra, probability, probability, factor);
-        void *sum = model_done(m, k) ? matrix_entry(sums->step.ends, row)
-                                     : builder_entry(sums->next, m->next[k]);
-        scalar_add(algebra, sum, sum, probability);
-        if (model_reward(m, k) != 0) {
-            scalar_set_number(algebra, reward, numbers_at(&m->reward, k));
-            scalar_addmul(algebra, matrix_entry(sums->step.reward, row), probability, reward);
-        }
+    /* Each stretch of outcomes that go on, and the one that follows it and ends the episode. */
+    for (size_t from = 0, to = 0; from < count; from = to + 1) {
+        to = m->done ? from : count;
+        while (to < count && !m->done[first + to])
+            to++;
+        builder_add_scaled(sums->next, factor, m->next + first + from,
+                           scalar_at(algebra, given, from), to - from);
+        if (to < count)
+            scalar_addmul(algebra, matrix_entry(sums->step.ends, row), factor,
+                          scalar_at(algebra, given, to));
     }
+    void *expected = matrix_entry(sums->step.reward, row);
+    for (size_t i = 0; i < count && m->reward.count; i++)
+        if (model_reward(m, first + i) != 0) {
+            scalar_mul(algebra, probability, scalar_at(algebra, given, i), factor);
+            scalar_set_number(algebra, reward, numbers_at(&m->reward, first + i));
+            scalar_addmul(algebra, expected, probability, reward);
+        }
 }
 
 /* Row i averages the pairs by row i of the sparse `mixture`, which is used up. */
@@ -72,7 +87,7 @@ static transitions mix_pairs(const model *m, const matrix *mixture) {
                       {.ends = matrix_zeros(algebra, mixture->rows, 1),
                        .reward = matrix_zeros(algebra, mixture->rows, 1)},
                       scalars_new(algebra, longest),
-                      scalars_new(algebra, 2)};
+                      scalars_new(algebra, 3)};
     for (size_t row = 0; row < mixture->rows; row++) {
         for (size_t k = mixture->row_start[row]; k < mixture->row_start[row + 1]; k++)
             add_pair(algebra, m, mixture->column[k], matrix_entry(mixture, k), row, &sums);

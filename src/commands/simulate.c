@@ -26,8 +26,6 @@ static void check_options(job *job, const problem *p) {
     settings_require(job, s, OPTION_STEPS);
     refuse_with_mean(job, s, OPTION_SEEDS, s->seeds > 1);
     refuse_with_mean(job, s, OPTION_SKIPPING, s->skipping == SKIPPING_ON);
-    if (s->n_step > 1 && !s->mean)
-        job_fail(job, RLSTAB_BAD_INPUT, "simulate takes --n-step only with --mean");
     require_at_most(job, (double)s->seeds * (double)p->features.count, MOST_WEIGHTS,
                     "--seeds times the number of weights");
 }

@@ -7,10 +7,12 @@
 
 /* What a rule keeps besides its weights. */
 typedef struct scalars {
-    double reward_rate;
-    double scale; /* the weights are this times the stored ones; it starts at 1 */
-    double bound; /* on the size of every weight, for a rule that cares to keep it */
+    double reward_rate; /* over a sample, so n J for an n-step rule */
+    double scale;       /* the weights are this times the stored ones; it starts at 1 */
+    double bound;       /* on the size of every weight, for a rule that cares to keep it */
 } scalars;
+
+typedef struct window window;
 
 /* A run's whole state. */
 typedef struct run {
@@ -23,6 +25,7 @@ typedef struct run {
     scalars scalars;
     double *weights; /* followed by one that stays zero */
     int64_t *visits; /* for each row of the features, under a local clock */
+    window *window;  /* for an n-step rule */
 } run;
 
 /* Rows of features, and the blocks of weights that they multiply, are padded with zeros to a

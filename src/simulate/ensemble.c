@@ -54,7 +54,7 @@ static void run_seed(job *worker, ensemble *all, runner *r, double *scratch, siz
         }
         if (result->records || i == last || now->overflowed) {
             runner_weights(r, result->weights);
-            keep_record(p, now->step, now->scalars.reward_rate, scratch, result);
+            keep_record(p, now->step, runner_reward_rate(r), scratch, result);
         }
     }
     result->overflowed = now->overflowed;

@@ -3,6 +3,17 @@
 
 #include "simulate/skipping.h"
 
+ALWAYS_INLINE sample draw_step(const alias_table *walk, const sample *samples, choice *drawn,
+                               generator *random) {
+    *drawn = alias_draw(walk, *drawn, random);
+    sample s = samples[choice_label(*drawn)];
+    if (RARELY(s.next == RESTART)) {
+        *drawn = alias_draw(walk, *drawn, random);
+        s.next = choice_label(*drawn);
+    }
+    return s;
+}
+
 ALWAYS_INLINE size_t walk_block(const engine *e, run *r, block b, bool local, learner *l,
                                 sample_update *update) {
     const alias_table walk = e->walk;
@@ -12,12 +23,7 @@ ALWAYS_INLINE size_t walk_block(const engine *e, run *r, block b, bool local, le
     uint32_t state = r->state;
     size_t done = 0;
     for (; done < b.count; done++) {
-        drawn = alias_draw(&walk, drawn, &random);
-        sample s = samples[choice_label(drawn)];
-        if (RARELY(s.next == RESTART)) {
-            drawn = alias_draw(&walk, drawn, &random);
-            s.next = choice_label(drawn);
-        }
+        sample s = draw_step(&walk, samples, &drawn, &random);
         state = s.next;
         double step = local ? step_size_at(e->steps, (double)++r->visits[s.row]) : b.steps[done];
         if (RARELY(!update(l, s, step)))

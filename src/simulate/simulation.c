@@ -2,6 +2,7 @@
 
 #include "rules/rule.h"
 #include "simulate/weights.h"
+#include "simulate/window.h"
 
 static size_t feature_rows(const problem *p) {
     return p->features.of_pairs ? model_pairs(p->model) : p->model->states;
@@ -88,6 +89,8 @@ runner *runner_new(job *job, const simulation *sim) {
     r->run.weights = NEW(job, double, sim->engine.learner.count + 1);
     if (sim->local)
         r->run.visits = NEW(job, int64_t, feature_rows(sim->problem));
+    if (sim->problem->settings.n_step > 1)
+        r->run.window = window_new(job, sim->problem->settings.n_step);
     if (simulation_skips_locally(sim))
         r->scratch = NEW(job, double, sim->problem->model->states);
     return r;
@@ -96,10 +99,14 @@ runner *runner_new(job *job, const simulation *sim) {
 void runner_start(runner *r, uint64_t seed, starting_point from) {
     const simulation *sim = r->simulation;
     run *now = &r->run;
-    *now = (run){.random = generator_of_seed(now->random.pool, seed),
-                 .scalars = {.reward_rate = from.reward_rate, .scale = 1, .bound = INFINITY},
-                 .weights = now->weights,
-                 .visits = now->visits};
+    *now =
+        (run){.random = generator_of_seed(now->random.pool, seed),
+              .scalars = {.reward_rate = from.reward_rate * (double)sim->problem->settings.n_step,
+                          .scale = 1,
+                          .bound = INFINITY},
+              .weights = now->weights,
+              .visits = now->visits,
+              .window = now->window};
     memset(now->weights, 0, sim->engine.learner.count * sizeof(double));
     copy_weights(sim, now->weights, from.weights, true);
     if (sim->local)
@@ -113,6 +120,8 @@ void runner_start(runner *r, uint64_t seed, starting_point from) {
         now->drawn = alias_draw(table, table->rows[WALK_START_ROW], &now->random);
         now->state = choice_label(now->drawn);
     }
+    if (now->window)
+        window_start(&sim->engine, now);
 }
 
 static void walk_to(job *job, const simulation *sim, run *r, uint64_t target) {
@@ -124,7 +133,8 @@ static void walk_to(job *job, const simulation *sim, run *r, uint64_t target) {
             step_sizes_from(sim->engine.steps, r->step + 1, steps, next.count);
             next.steps = steps;
         }
-        size_t done = sim->loop(&sim->engine, r, next);
+        size_t done = r->window ? window_block(&sim->engine, sim->loop, r, next)
+                                : sim->loop(&sim->engine, r, next);
         r->overflowed = done < next.count;
         r->step += done + r->overflowed;
         job_poll(job);
@@ -143,4 +153,8 @@ void runner_advance(job *job, runner *r, uint64_t target) {
 void runner_weights(const runner *r, double *weights) {
     copy_weights(r->simulation, weights, r->run.weights, false);
     multiply_all(weights, r->run.scalars.scale, r->simulation->problem->features.count);
+}
+
+double runner_reward_rate(const runner *r) {
+    return r->run.scalars.reward_rate / (double)r->simulation->problem->settings.n_step;
 }

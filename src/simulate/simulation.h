@@ -37,6 +37,7 @@ void runner_start(runner *r, uint64_t seed, starting_point from);
  * change a run's bits. */
 void runner_advance(job *job, runner *r, uint64_t target);
 void runner_weights(const runner *r, double *weights);
+double runner_reward_rate(const runner *r);
 
 static inline bool simulation_skips_locally(const simulation *sim) {
     return sim->skipper && sim->local;

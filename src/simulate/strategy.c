@@ -96,7 +96,8 @@ static double choose_skipper(job *job, simulation *sim, const moves *all, const 
 
 void choose_skipping(job *job, simulation *sim, const moves *all) {
     int wish = sim->problem->settings.skipping;
-    const bool *idle = wish == SKIPPING_OFF ? NULL : idle_outcomes(job, all);
+    bool spans_steps = sim->problem->settings.n_step > 1;
+    const bool *idle = wish == SKIPPING_OFF || spans_steps ? NULL : idle_outcomes(job, all);
     double step_cost = idle ? choose_skipper(job, sim, all, idle) : STEP_COST;
     const learner *l = &sim->engine.learner;
     if (l->features)
@@ -104,7 +105,9 @@ void choose_skipping(job *job, simulation *sim, const moves *all) {
     sim->stride = (uint64_t)fmax(5e7 / step_cost, sim->skipper ? 1e3 * (double)all->states : 1);
     if (wish != SKIPPING_ON || sim->skipper)
         return;
-    if (!idle)
+    if (spans_steps)
+        sim->obstacle = "skipping is only for one-step updates";
+    else if (!idle)
         sim->obstacle = "no step of this rule on this model is idle";
     else if (all->count > FORGETTING_MAX_OUTCOMES && !all->iid)
         sim->obstacle = "the model has too many transitions for the tables that skipping needs";

@@ -1,4 +1,4 @@
-"""seconds for the region over eta, from arrays. rlstab's include building its model."""
+"""seconds for the region over eta, by rlstab's whole process from an .npz file."""
 
 from collections.abc import Iterator
 
@@ -14,16 +14,14 @@ OPTIONS = {"algorithm": "differential-td", "over": "eta"}
 
 
 def floating(name: str, p: Array, d: Array, target: float | None = None) -> Comparison:
-    states, following = np.nonzero(p)
-    rows = np.column_stack([states, 0 * states, following, p[states, following]])
-    arrays = {"states": np.array(len(d)), "sampling": d, "transitions": rows}
+    with product.archive(P=p, sampling=d) as path:
 
-    def stable_ends() -> list[float]:
-        stable = product.call_library("region", arrays, OPTIONS)["stable"]
-        return [part[end] for part in stable for end in ("lower", "upper") if part[end]]
+        def stable_ends() -> list[float]:
+            stable = product.run_program("region", path, OPTIONS)["stable"]
+            return [part[end] for part in stable for end in ("lower", "upper") if part[end]]
 
-    np.testing.assert_allclose(stable_ends(), by_zeros(p, d), rtol=1e-6, err_msg=name)
-    return Comparison(name, seconds(lambda: by_zeros(p, d), 3), seconds(stable_ends, 3), target)
+        np.testing.assert_allclose(stable_ends(), by_zeros(p, d), rtol=1e-6, err_msg=name)
+        return Comparison(name, seconds(lambda: by_zeros(p, d), 3), seconds(stable_ends, 3), target)
 
 
 def compare(seed: int) -> Iterator[Comparison]:

@@ -148,6 +148,16 @@ def test_windows_match_hurwitz_determinants(n):
     assert_region(result, expected)
 
 
+def test_a_long_sparse_chain_matches_its_dense_power():
+    size, rng = 150, np.random.default_rng(0)
+    stay = rng.integers(1, 10, size) / 10
+    p = np.diag(stay) + np.round(1 - stay, 1)[:, None] * np.roll(np.eye(size), 1, axis=1)
+    d = hurwitz.normalized(1 / (1 - stay))
+    a = d[:, None] * (np.eye(size) - np.linalg.matrix_power(p, 37) + 1)
+    result = answer("check", {"P": p}, **RULE, n_step=37)
+    assert result["growth"] == pytest.approx(-np.linalg.eigvals(a).real.min())
+
+
 @pytest.mark.parametrize("step", [None, Fraction(3, 2)])
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("n", [2, 3])

@@ -6,7 +6,7 @@
 #include <math.h>
 
 enum { LARGEST_DENSE = 6000 };
-static const double MOST_SPARSE_TERMS = 2e9;
+static const double MOST_SPARSE_TERMS = 2e8;
 static const double DENSE_SPEED_UP = 100; /* of a term in BLAS over one in a sparse product */
 
 static double terms_of_product(const matrix *a, const matrix *b) {

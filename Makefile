@@ -4,7 +4,7 @@ export CMAKE_GENERATOR ?= Ninja
 C_FILES = $(shell find include src cli tests -name '*.[ch]')
 CORES = $(shell getconf _NPROCESSORS_ONLN)
 
-.PHONY: all demo test lint sanitize bench clean test-build
+.PHONY: all demo test lint sanitize mutants bench clean test-build
 .NOTPARALLEL:
 
 all:
@@ -39,6 +39,9 @@ sanitize:
 	    -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS=-O1
 	@cmake --build build-san
 	OPENBLAS_NUM_THREADS=1 ctest --test-dir build-san --output-on-failure --no-tests=error -j $(CORES)
+
+mutants: test-build .venv/installed
+	.venv/bin/python scripts/mutants.py $(FILES)
 
 bench: all .venv-bench/installed
 	.venv-bench/bin/python bench/run.py $(if $(SEED),--seed $(SEED)) $(JOBS)

@@ -9,6 +9,7 @@
 #include <math.h>
 
 enum { PRIME_BITS = FLINT_BITS - 6 };
+static const char CHARACTERISTIC[] = "the characteristic polynomial";
 
 /* m = diag(scales)^-1 whole. Then prod(scales) det(zI + m) = det(z diag(scales) + whole). */
 typedef struct cleared_rows {
@@ -58,21 +59,33 @@ static void add_residues(fmpz_poly_t sum, const fmpz_t modulus, const cleared_ro
     nmod_poly_clear(residues);
 }
 
+static double exact_seconds(double n, double bits) {
+    return bits / PRIME_BITS * (1.5e-9 * n * n * n + 3e-8 * n * n + 1e-10 * n * bits);
+}
+
+double characteristic_seconds(const matrix *m) {
+    if (m->algebra.field == BALLS)
+        return pow((double)m->rows, 4) / 5 * ball_product_seconds(m->algebra.precision);
+    job_mark_t mark = job_mark(m->algebra.job);
+    double bits = clear_rows(m).bits;
+    job_release(m->algebra.job, mark);
+    return exact_seconds((double)m->rows, bits);
+}
+
 fmpq_poly_struct *exact_characteristic(const matrix *rationals) {
     job *job = rationals->algebra.job;
     double n = (double)rationals->rows;
     fmpq_poly_struct *characteristic = new_fmpq_poly(job, 1);
     job_mark_t mark = job_mark(job);
-    job_charge(job, 2e-9 * n * n * n, "an exact characteristic polynomial");
+    job_require_budget(job, exact_seconds(n, PRIME_BITS), CHARACTERISTIC);
     cleared_rows c = clear_rows(rationals);
-    job_charge(job, c.bits / PRIME_BITS * (1.5e-9 * n * n * n + 3e-8 * n * n + 1e-10 * n * c.bits),
-               "an exact characteristic polynomial");
+    job_charge(job, exact_seconds(n, c.bits), CHARACTERISTIC);
     fmpz_poly_struct *sum = new_fmpz_poly(job, 1);
     fmpz *modulus = new_fmpz(job, 1);
     fmpz_one(modulus);
     for (ulong prime = UWORD(1) << PRIME_BITS; (double)fmpz_bits(modulus) <= c.bits + 1;) {
         job_poll(job);
-        job_progress(job, "exact characteristic polynomial", (double)fmpz_bits(modulus) / c.bits);
+        job_progress(job, CHARACTERISTIC, (double)fmpz_bits(modulus) / c.bits);
         prime = n_nextprime(prime, 1);
         if (fmpz_fdiv_ui(c.scale_product, prime) == 0)
             continue;
@@ -88,8 +101,7 @@ fmpq_poly_struct *exact_characteristic(const matrix *rationals) {
 arb_poly_struct *ball_characteristic(const matrix *balls) {
     job *job = balls->algebra.job;
     slong precision = balls->algebra.precision;
-    job_charge(job, pow((double)balls->rows, 4) / 4 * ball_product_seconds(precision),
-               "a characteristic polynomial in ball arithmetic");
+    job_charge(job, characteristic_seconds(balls), CHARACTERISTIC);
     arb_poly_struct *characteristic = new_arb_poly(job, 1);
     arb_mat_struct *negated = matrix_to_arb(balls);
     arb_mat_neg(negated, negated);

@@ -7,6 +7,7 @@
 /* det(zI + m), whose roots are the eigenvalues of -m. */
 fmpq_poly_struct *exact_characteristic(const matrix *rationals);
 arb_poly_struct *ball_characteristic(const matrix *balls);
+double characteristic_seconds(const matrix *m); /* what either will charge */
 
 /* Let fixed(z) + t slope(z) = E(z^2) + z O(z^2), of the given formal degree. This is the product of
  * its first and last coefficients and the resultant of E and O, as a polynomial in t: it vanishes

@@ -120,11 +120,15 @@ void job_set_budget(job *job, double seconds) { job->budget = seconds; }
 
 double job_budget(const job *job) { return job->budget; }
 
-void job_charge(job *job, double seconds, const char *what) {
+void job_require_budget(job *job, double seconds, const char *what) {
     job_poll(job);
     if (seconds > job->budget)
         job_fail(job, RLSTAB_TOO_LARGE, "%s would take about %.2g s, and only %.2g s are allowed",
                  what, seconds, job->budget);
+}
+
+void job_charge(job *job, double seconds, const char *what) {
+    job_require_budget(job, seconds, what);
     job->budget -= seconds;
 }
 

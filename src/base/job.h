@@ -62,6 +62,8 @@ void job_require_memory(job *job, double bytes, const char *what);
 void job_set_budget(job *job, double seconds);
 double job_budget(const job *job);
 void job_charge(job *job, double seconds, const char *what);
+void job_require_budget(job *job, double seconds,
+                        const char *what); /* fails alike, spends nothing */
 
 /* ---- Time, threads and progress ---- */
 

@@ -33,9 +33,8 @@ static slong precision_for(const problem *p, int round) {
 
 /* Refuses at once what would only be refused after the dynamics were built. */
 static void require_affordable(job *job, const problem *p, double seconds) {
-    seconds += 2e-6 * (double)p->model->probability.count;
-    if (seconds > job_budget(job))
-        job_charge(job, seconds, "a proof at this size");
+    job_require_budget(job, seconds + 2e-6 * (double)p->model->probability.count,
+                       "a proof at this size");
 }
 
 static void put_polynomial_evidence(job *job, const trial *t, const char *kind, double polynomials,
@@ -64,7 +63,7 @@ static void propose_form(job *job, void *data, value *claim, value *evidence) {
     const trial *t = data;
     const settings *s = &t->problem->settings;
     size_t n = t->mean->size;
-    require_affordable(job, t->problem, 5e-8 * pow((double)n, 3));
+    require_affordable(job, t->problem, 2.5e-8 * pow((double)n, 3));
     put_verdicts(t->problem, t->verdict, true, claim);
     put_text(evidence, "kind", "lyapunov-form");
     put_number(evidence, "precision", FORM_PRECISION);

@@ -83,6 +83,8 @@ static verdict split_off_common_factor(job *job, fmpq_poly_t fixed, fmpq_poly_t 
 exact_pencil exact_pencil_of(const matrix *base, const matrix *left, const matrix *right,
                              size_t zero_modes, const number *step, slong precision) {
     job *job = base->algebra.job;
+    /* Two are needed here and two by the checker, without which these are of no use. */
+    job_require_budget(job, 4.5 * characteristic_seconds(base), "the characteristic polynomials");
     fmpq_poly_struct *fixed = characteristic_of(base);
     fmpq_poly_struct *slope =
         characteristic_of(matrix_add(base, matrix_multiply(left, matrix_transpose(right))));

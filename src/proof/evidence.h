@@ -4,7 +4,7 @@
 #include "base/exact.h"
 #include "proof/proof.h"
 
-/* Every test of the checker is one of these; scripts/mutate-checker takes each out in turn. */
+/* Every test of the checker is one of these; `make mutants` takes each out in turn. */
 #define require(p, holds, ...) ((holds) ? (void)0 : job_fail((p)->job, PROOF_REJECTED, __VA_ARGS__))
 
 static inline place proof_place(const proof *p, const char *key) {

@@ -1,8 +1,13 @@
 /* A quadratic form as evidence for a linear rule. */
 #include "proof/kinds.h"
 
+#include <math.h>
+
 const dynamics *linear_dynamics(const proof *p, algebra algebra) {
     require(p, !p->problem->rule->control, "this kind of evidence is for linear rules");
+    /* Any evidence costs at least this, and the dense matrices alone would take long to build. */
+    double size = fmin((double)p->problem->chain->state_count, (double)p->problem->features.count);
+    job_require_budget(p->job, 2e-8 * size * size * size, "a proof at this size");
     return problem_dynamics(algebra, p->problem);
 }
 

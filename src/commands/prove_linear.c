@@ -49,13 +49,13 @@ static void put_polynomial_evidence(job *job, const trial *t, const char *kind, 
 static void propose_theorem(job *job, void *data, value *claim, value *evidence) {
     (void)job;
     const trial *t = data;
-    put_verdicts(t->problem, t->verdict, true, claim);
+    put_verdicts(t->problem, t->verdict, UNDECIDED, true, claim);
     put_text(evidence, "kind", "%s", t->theorem);
 }
 
 static void propose_polynomial(job *job, void *data, value *claim, value *evidence) {
     const trial *t = data;
-    put_verdicts(t->problem, t->verdict, true, claim);
+    put_verdicts(t->problem, t->verdict, UNDECIDED, true, claim);
     put_polynomial_evidence(job, t, "characteristic-polynomial", 1, evidence);
 }
 
@@ -64,7 +64,7 @@ static void propose_form(job *job, void *data, value *claim, value *evidence) {
     const settings *s = &t->problem->settings;
     size_t n = t->mean->size;
     require_affordable(job, t->problem, 2.5e-8 * pow((double)n, 3));
-    put_verdicts(t->problem, t->verdict, true, claim);
+    put_verdicts(t->problem, t->verdict, UNDECIDED, true, claim);
     put_text(evidence, "kind", "lyapunov-form");
     put_number(evidence, "precision", FORM_PRECISION);
     matrix *form =

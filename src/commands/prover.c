@@ -52,53 +52,115 @@ static void write_certificate(const prover *pr) {
     value_free(document);
 }
 
+void prover_accept(prover *pr, const value *claim, const value *evidence) {
+    pr->proof.claim = claim;
+    pr->proof.evidence = evidence;
+    put_members(pr->result, claim);
+    if (pr->certificate)
+        write_certificate(pr);
+}
+
+void put_verdicts(const problem *p, verdict of_mean, verdict of_run, bool is_proved, value *claim) {
+    conclusion found = conclude(question_asked(p), of_mean, of_run);
+    put_text(claim, "verdict", "%s", verdict_name(found.verdict));
+    put_text(claim, "question", "%s", question_name(found.question));
+    if (found.question != ODE_QUESTION)
+        put_text(claim, "mean_verdict", "%s", verdict_name(of_mean));
+    put_boolean(claim, "proved", is_proved && found.verdict != UNDECIDED);
+}
+
 typedef struct attempt {
     prover *prover;
     proposal *propose;
     void *data;
+    bool is_sampled;
 } attempt;
 
 static void propose_and_check(job *job, void *data) {
     const attempt *a = data;
+    prover *pr = a->prover;
     value *parts = value_new(job);
     value *claim = put_object(parts, "claim");
     value *evidence = put_object(parts, "evidence");
     a->propose(job, a->data, claim, evidence);
-    put_copy(claim, "parameters", rlstab_get(a->prover->result, "parameters"));
-    a->prover->proof.claim = claim;
-    a->prover->proof.evidence = evidence;
-    proof_check(&a->prover->proof);
+    if (a->is_sampled) {
+        pr->of_run = proof_of_sampled_run(&pr->proof, evidence);
+        pr->sampled = pr->of_run == UNDECIDED ? NULL : evidence;
+        return;
+    }
+    put_copy(claim, "parameters", rlstab_get(pr->result, "parameters"));
+    proof proposed = pr->proof;
+    proposed.claim = claim;
+    proposed.evidence = evidence;
+    proof_check(&proposed);
+    pr->proof = proposed;
+    pr->has_passed = true;
+}
+
+static void run_attempt(attempt a) {
+    prover *pr = a.prover;
+    job *job = pr->proof.job;
+    if (pr->proof.settings->proof == PROOF_OFF)
+        return;
+    job_set_budget(job, pr->budget);
+    rlstab_status status = job_try(job, propose_and_check, &a);
+    pr->budget = job_budget(job);
+    job_set_budget(job, INFINITY);
+    pr->was_too_large = status == RLSTAB_TOO_LARGE;
+    if (status != RLSTAB_OK) {
+        job_poll(job);
+        pr->obstacle = job_format(job, "%s", job_message(job));
+    }
 }
 
 bool prover_attempt(prover *pr, proposal *propose, void *data) {
-    job *job = pr->proof.job;
-    if (pr->has_passed || pr->proof.settings->proof == PROOF_OFF)
+    if (pr->has_passed)
         return false;
-    job_set_budget(job, pr->budget);
-    rlstab_status status = job_try(job, propose_and_check, &(attempt){pr, propose, data});
-    pr->budget = job_budget(job);
-    job_set_budget(job, INFINITY);
-    pr->has_passed = status == RLSTAB_OK;
-    pr->was_too_large = status == RLSTAB_TOO_LARGE;
-    if (!pr->has_passed) {
-        job_poll(job);
-        pr->obstacle = job_format(job, "%s", job_message(job));
-        return false;
-    }
-    put_members(pr->result, pr->proof.claim);
-    if (pr->certificate)
-        write_certificate(pr);
-    return true;
+    run_attempt((attempt){pr, propose, data, false});
+    return pr->has_passed;
 }
 
-void prover_finish(const prover *pr) {
-    if (pr->has_passed || !(pr->is_required || pr->obstacle))
-        return;
+verdict prover_attempt_sampled(prover *pr, proposal *propose, void *data) {
+    if (!pr->sampled)
+        run_attempt((attempt){pr, propose, data, true});
+    return pr->sampled ? pr->of_run : UNDECIDED;
+}
+
+/* The two parts have passed on their own, and the run's verdict is the answer. */
+static void join_sampled_run(prover *pr) {
+    value *parts = value_new(pr->proof.job);
+    value *claim = put_object(parts, "claim");
+    value *evidence = put_object(parts, "evidence");
+    put_text(evidence, "kind", "none");
+    put_members(claim, pr->proof.claim);
+    put_members(evidence, pr->proof.evidence);
+    put_text(claim, "verdict", "%s", verdict_name(pr->of_run));
+    put_text(claim, "question", "%s", question_name(SAMPLED_QUESTION));
+    put_boolean(claim, "proved", true);
+    put_copy(claim, "parameters", rlstab_get(pr->result, "parameters"));
+    put_copy(evidence, "sampled", pr->sampled);
+    pr->proof.claim = claim;
+    pr->proof.evidence = evidence;
+    if (!pr->has_passed)
+        add_note(pr->result, "Only the verdict on the sampled run is proved; the figures on the "
+                             "averaged update come from floating point.");
+}
+
+static void explain_no_proof(const prover *pr) {
     if (pr->was_too_large && !pr->is_required)
         add_note(pr->result, "This was found in floating point, since a proof would take more than "
                              "a few seconds. --proof on asks for one.");
-    else
+    else if (pr->is_required || pr->obstacle)
         add_note(pr->result, "No proof was found%s: %s.",
                  pr->certificate ? ", so no certificate was written" : "",
                  pr->obstacle ? pr->obstacle : "there is no evidence that the checker could test");
+}
+
+void prover_finish(prover *pr) {
+    if (pr->sampled)
+        join_sampled_run(pr);
+    if (pr->proof.claim)
+        prover_accept(pr, pr->proof.claim, pr->proof.evidence);
+    else
+        explain_no_proof(pr);
 }

@@ -11,21 +11,32 @@ typedef struct prover {
     bool is_required; /* the user asked for a proof, so that its cost hardly matters */
     double budget;    /* for all further attempts; see job_charge */
     bool has_passed, was_too_large;
+    const value *sampled; /* evidence that has passed for the sampled run, or NULL */
+    verdict of_run;       /* what that proves */
     const char *obstacle; /* why the last attempt failed */
 } prover;
 
 /* Opens the certificate's file, so make it before the work. Sets `proved` to false. */
 prover *prover_new(job *job, const problem *p, value *result);
 
+/* Copies the claim into the result, and writes the certificate. */
+void prover_accept(prover *pr, const value *claim, const value *evidence);
+
 /* Fills the claim with keys of the result, and the evidence. It may fail. */
 typedef void proposal(job *job, void *data, value *claim, value *evidence);
 
-/* If the checker passes the proposal, copies the claim into the result and writes the certificate.
- * Does nothing once one has passed, or if proofs are off or have used their budget. Memory that a
- * proposal took stays only if it passed. */
+/* Keeps the proposal if the checker passes it. Does nothing once one has passed, or if proofs are
+ * off or have used their budget. Memory that a proposal took stays only if it passed. */
 bool prover_attempt(prover *pr, proposal *propose, void *data);
-/* Says in `notes` why there is no proof, if there is none. */
-void prover_finish(const prover *pr);
+/* Likewise for the sampled run, whose proposal leaves the claim alone. Gives the proved verdict. */
+verdict prover_attempt_sampled(prover *pr, proposal *propose, void *data);
+/* Copies the claim that passed into the result and writes the certificate, or says in `notes` why
+ * there is no proof. */
+void prover_finish(prover *pr);
+
+/* Puts `verdict`, `question`, `mean_verdict` and `proved`, as they follow from the verdicts on the
+ * mean dynamics and on the sampled run. */
+void put_verdicts(const problem *p, verdict of_mean, verdict of_run, bool is_proved, value *claim);
 
 #define CERTIFICATE_FORMAT "rlstab-certificate"
 enum { CERTIFICATE_VERSION = 1 };

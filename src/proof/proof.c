@@ -8,9 +8,11 @@ typedef struct evidence_kind {
     verdict (*at_a_point)(const proof *p);
     bool holds_for_every_eta;
     void (*over_a_region)(const proof *p, const stretches *claimed);
+    const char *further_keys; /* of a claim of `check`, which at_a_point tests itself: "a|b|" */
 } evidence_kind;
 
 static const evidence_kind KINDS[] = {
+    {"none"},
     {"characteristic-polynomial", .at_a_point = by_characteristic_polynomial},
     {"lyapunov-form", .at_a_point = by_lyapunov_form},
     {"stationary-weights", .at_a_point = by_stationary_weights, .holds_for_every_eta = true},
@@ -68,24 +70,32 @@ static void check_parameters(const proof *p) {
     }
 }
 
+static void check_mean(const proof *p, const evidence_kind *kind, verdict claimed) {
+    verdict shown = kind->at_a_point ? kind->at_a_point(p) : UNDECIDED;
+    require(p, shown != UNDECIDED || claimed == UNDECIDED,
+            "the evidence does not decide the mean dynamics");
+    require(p, shown == claimed || claimed == UNDECIDED, "the mean dynamics are %s, not %s",
+            verdict_name(shown), verdict_name(claimed));
+}
+
 static void check_point(const proof *p, const evidence_kind *kind) {
     question asked = question_asked(p->problem);
-    require_only_keys(p, asked == ODE_QUESTION
-                             ? "|parameters|question|proved|verdict|"
-                             : "|parameters|question|proved|verdict|mean_verdict|");
+    require_only_keys(p, job_format(p->job, "|parameters|question|proved|verdict|%s%s",
+                                    asked == ODE_QUESTION ? "" : "mean_verdict|",
+                                    kind->further_keys ? kind->further_keys : ""));
     verdict claimed = claimed_verdict(p, "verdict");
-    verdict of_mean = asked == ODE_QUESTION ? claimed : claimed_verdict(p, "mean_verdict");
-    /* A run whose mean diverges has no bounded second moment. Nothing else follows for it. */
-    question answered = asked == SAMPLED_QUESTION && of_mean == UNSTABLE ? MEAN_QUESTION : asked;
-    require_question(p, answered);
-    require(p, claimed == (answered == SAMPLED_QUESTION ? UNDECIDED : of_mean),
-            "the verdict `%s` does not follow from mean dynamics that are %s",
-            verdict_name(claimed), verdict_name(of_mean));
+    verdict of_mean = asked == ODE_QUESTION                  ? claimed
+                      : rlstab_get(p->claim, "mean_verdict") ? claimed_verdict(p, "mean_verdict")
+                                                             : UNDECIDED;
+    const value *on_run = asked == SAMPLED_QUESTION ? rlstab_get(p->evidence, "sampled") : NULL;
+    conclusion follows =
+        conclude(asked, of_mean, on_run ? proof_of_sampled_run(p, on_run) : UNDECIDED);
+    require_question(p, follows.question);
+    require(p, claimed == follows.verdict,
+            "the verdict `%s` does not follow: the evidence can give only `%s`",
+            verdict_name(claimed), verdict_name(follows.verdict));
     require_proved(p, claimed != UNDECIDED);
-    verdict shown = kind->at_a_point ? kind->at_a_point(p) : UNDECIDED;
-    require(p, shown != UNDECIDED, "the evidence does not decide the mean dynamics");
-    require(p, shown == of_mean, "the mean dynamics are %s, not %s", verdict_name(shown),
-            verdict_name(of_mean));
+    check_mean(p, kind, of_mean);
 }
 
 static void check_region(const proof *p, const evidence_kind *kind) {

@@ -17,6 +17,8 @@ typedef struct proof {
  * PROOF_REJECTED and the step that does not hold, or with RLSTAB_BAD_INPUT if either is malformed.
  */
 void proof_check(const proof *p);
+/* The part of that which reads the evidence's `sampled`: the verdict that it proves for the run. */
+verdict proof_of_sampled_run(const proof *p, const value *evidence);
 #define PROOF_REJECTED ((rlstab_status)100) /* never leaves the library */
 
 /* No check may be estimated to take longer than this. */

@@ -20,7 +20,7 @@ static dynamics *mean_dynamics(algebra algebra, const problem *p) {
     matrix *total = matrix_multiply(matrix_transpose(mean->right), mean->initial);
     mean->rate_offset =
         matrix_subtract(matrix_zeros(algebra, 1, 1),
-                        matrix_scale(matrix_of_number(algebra, p->settings.eta), total));
+                        matrix_scale(problem_parameter(algebra, p, OPTION_ETA), total));
 
     transitions step = state_transitions(algebra, c, model_target);
     transitions_restart(&step, p->model);

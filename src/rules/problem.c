@@ -1,3 +1,4 @@
+#include "base/exact.h"
 #include "base/words.h"
 #include "rules/rule.h"
 
@@ -88,7 +89,8 @@ static void require_verdict(job *job, const problem *p) {
 problem *problem_new(job *job, const model *m, const settings *s) {
     settings_require(job, s, OPTION_ALGORITHM);
     problem *p = NEW(job, problem, 1);
-    *p = (problem){.model = m, .rule = rule_named(job, s->algorithm), .settings = *s};
+    *p = (problem){
+        .model = m, .rule = rule_named(job, s->algorithm), .settings = *s, .spread = OPTION_COUNT};
     p->settings.algorithm = p->rule->name;
     p->settings.iid |= m->sampling.count > 0;
     fit_parameters(job, p);
@@ -100,6 +102,36 @@ problem *problem_new(job *job, const model *m, const settings *s) {
     if (gives_verdict(p))
         require_verdict(job, p);
     return p;
+}
+
+problem *problem_at(job *job, const problem *p, option_id id, number exact) {
+    problem *copy = job_copy(job, p, 1, sizeof *p);
+    if (id == OPTION_STEP_SIZE)
+        copy->settings.step_size = (schedule){number_text(job, exact)};
+    *setting_number(&copy->settings, id) = exact;
+    return copy;
+}
+
+problem *problem_across(job *job, const problem *p, option_id id, number low, number high) {
+    problem *copy = problem_at(job, p, id, high);
+    copy->spread = id;
+    copy->spread_low = low;
+    return copy;
+}
+
+matrix *problem_parameter(algebra algebra, const problem *p, option_id id) {
+    if (id == OPTION_STEP_SIZE && !schedule_is_constant(&p->settings.step_size))
+        return matrix_zeros(algebra, 1, 1);
+    settings readable = p->settings;
+    matrix *parameter = matrix_of_number(algebra, *setting_number(&readable, id));
+    if (id != p->spread)
+        return parameter;
+    if (algebra.field != BALLS)
+        job_fail(algebra.job, RLSTAB_BAD_INPUT, "only balls can hold a range of --%s",
+                 option_name(id));
+    arb_union(parameter->entries, parameter->entries,
+              matrix_of_number(algebra, p->spread_low)->entries, algebra.precision);
+    return parameter;
 }
 
 question question_asked(const problem *p) {

@@ -13,12 +13,22 @@ typedef struct problem {
     const rule *rule;
     settings settings; /* with the model's discount, and `iid` where the model has `sampling` */
     feature_map features;
-    numbers weights; /* the initial ones, features.count of them */
+    numbers weights;  /* the initial ones, features.count of them */
+    option_id spread; /* see problem_across; OPTION_COUNT for none */
+    number spread_low;
 } problem;
 
 /* Refuses a rule that does not fit the model or the options. For `check` and `region` it also
  * refuses what has no verdict: several closed classes, or a schedule that stalls. */
 problem *problem_new(job *job, const model *m, const settings *s);
+
+/* A copy with another value of one parameter, where the step size counts as one. */
+problem *problem_at(job *job, const problem *p, option_id id, number exact);
+/* A copy whose dynamics, in balls, enclose those at every value from `low` to `high`. Its settings
+ * hold `high`, so both must have the same form of dynamics: regularisation is not zero. */
+problem *problem_across(job *job, const problem *p, option_id id, number low, number high);
+/* As a 1 x 1 matrix. Rules read their parameters through this. The step is 0 unless constant. */
+matrix *problem_parameter(algebra algebra, const problem *p, option_id id);
 
 question question_asked(const problem *p);
 

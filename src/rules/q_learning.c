@@ -51,7 +51,7 @@ static dynamics *mean_dynamics(algebra algebra, const problem *p) {
     transitions step = pair_transitions(algebra, c);
 
     /* Every update decays every weight, so the decay's rate is the sum of the clock's weights. */
-    matrix *decay = matrix_scale(matrix_of_number(algebra, p->settings.regularization),
+    matrix *decay = matrix_scale(problem_parameter(algebra, p, OPTION_REGULARIZATION),
                                  matrix_row_sums(matrix_transpose(weights)));
     mean->base = matrix_add(matrix_multiply(update, matrix_multiply(features, mean->basis)),
                             matrix_scale(decay, matrix_identity(algebra, mean->size)));
@@ -60,7 +60,7 @@ static dynamics *mean_dynamics(algebra algebra, const problem *p) {
 
     uint32_t *next_states = list_choices(algebra.job, p, mean);
     mean->gain = matrix_scale(
-        matrix_of_number(algebra, p->settings.discount),
+        problem_parameter(algebra, p, OPTION_DISCOUNT),
         matrix_multiply(update, matrix_pick_columns(step.next, next_states, mean->groups)));
     matrix *choices =
         feature_matrix(algebra, &p->features, mean->choice_pair, mean->first_choice[mean->groups]);

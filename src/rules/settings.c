@@ -70,6 +70,11 @@ const rlstab_option *rlstab_option_at(size_t index) {
     return index < OPTION_COUNT ? &OPTIONS[index].about : NULL;
 }
 
+number *setting_number(settings *s, option_id id) {
+    return id == OPTION_STEP_SIZE ? &s->step_size.scale
+                                  : (number *)((char *)s + OPTIONS[id].member);
+}
+
 const char *option_name(option_id id) { return OPTIONS[id].about.name; }
 
 bool option_is_for(const char *command, option_id id) {

@@ -63,6 +63,7 @@ settings settings_parse(job *job, const char *command, const char *const *option
 /* The options as the caller wrote them, which settings_parse reads back to the same parameters. */
 void put_options(job *job, value *object, const settings *s);
 void settings_require(job *job, const settings *s, option_id id);
+number *setting_number(settings *s, option_id id); /* of a real option, or the step's scale */
 const char *option_name(option_id id);
 bool option_is_for(const char *command, option_id id);
 void put_setting(job *job, value *parameters, const settings *s,

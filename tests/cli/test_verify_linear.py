@@ -76,6 +76,7 @@ FALSE = [
         "linear rules",
     ),
     ("sampled", {"claim.verdict": "stable", "claim.proved": True}, "does not follow"),
+    ("sampled", {"evidence.sampled": {"kind": "convex-update"}}, "not a convex combination"),
     ("balls", {"evidence.arithmetic": "exact"}, "irrational"),
     ("stable form", {"options.eta": "0.02", **UNNAMED}, "does not fall"),
     (

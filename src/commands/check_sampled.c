@@ -1,0 +1,39 @@
+/* `check` at a constant step: whether the sampled run stays bounded. */
+#include "commands/verdict.h"
+
+void prefix_text(job *job, value *result, const char *key, const char *sentence) {
+    const char *old = rlstab_text(rlstab_get(result, key));
+    put_text(result, key, "%s%s", sentence, old ? job_format(job, " %s", old) : "");
+}
+
+static void propose_convex_update(job *job, void *data, value *claim, value *evidence) {
+    (void)job, (void)data, (void)claim;
+    put_text(evidence, "kind", "convex-update");
+}
+
+static void explain_undecided(job *job, verdict of_mean, value *result) {
+    if (of_mean != UNSTABLE)
+        prefix_text(
+            job, result, "reason",
+            "No test here shows that the sampled run stays bounded at this step, and noise can "
+            "grow even where the averaged update settles.");
+    if (of_mean == STABLE)
+        prefix_text(job, result, "advice",
+                    "Use a decaying step, for which the stable mean dynamics decide, or try this "
+                    "one with `rlstab simulate`. --mean asks about the averaged update alone.");
+}
+
+verdict check_sampled(prover *pr, const dynamics *mean, verdict of_mean) {
+    (void)mean;
+    job *job = pr->proof.job;
+    const problem *p = pr->proof.problem;
+    if (p->rule->stays_bounded && p->rule->stays_bounded(p)) {
+        prover_attempt_sampled(pr, propose_convex_update, NULL);
+        prefix_text(job, pr->result, "reason",
+                    "Each sampled update averages the old value with a discounted target, so every "
+                    "run stays bounded.");
+        return STABLE;
+    }
+    explain_undecided(job, of_mean, pr->result);
+    return UNDECIDED;
+}

@@ -227,15 +227,16 @@ bool value_equal(const value *a, const value *b) {
         return false;
     for (size_t i = 0; i < rlstab_count(a); i++) {
         const value *item = rlstab_item(a, i);
-        if (kind == RLSTAB_ARRAY
-                ? a->array->data[i] != b->array->data[i]
-                : !value_equal(item, item->key ? rlstab_get(b, item->key) : rlstab_item(b, i)))
+        const value *other = rlstab_key(item) ? rlstab_get(b, item->key) : rlstab_item(b, i);
+        if (kind == RLSTAB_ARRAY ? a->array->data[i] != b->array->data[i]
+                                 : !other || !value_equal(item, other))
             return false;
     }
     if (kind == RLSTAB_TEXT)
         return strcmp(a->text, b->text) == 0;
-    return kind == RLSTAB_NUMBER ? a->exact.value == b->exact.value
-                                 : rlstab_boolean(a) == rlstab_boolean(b);
+    if (kind == RLSTAB_NUMBER)
+        return a->exact.value == b->exact.value && number_compare(a->exact, b->exact) == 0;
+    return rlstab_boolean(a) == rlstab_boolean(b);
 }
 
 number value_exact(const value *real) {

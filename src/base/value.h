@@ -33,7 +33,7 @@ void put_view(value *parent, const rlstab_array *array);
 void add_note(value *result, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 value *value_member(value *object, const char *key); /* as rlstab_get, to add to */
-bool value_equal(const value *a, const value *b);    /* numbers by their doubles */
+bool value_equal(const value *a, const value *b);    /* numbers by their exact values */
 number value_exact(const value *real);
 const rlstab_array *value_array(const value *array); /* its shape; NULL for another kind */
 

@@ -2,14 +2,15 @@
 #include "commands/command.h"
 #include "commands/verdict.h"
 
-static void put_summary(job *job, const problem *p, verdict found, value *result) {
+static void put_summary(job *job, const problem *p, conclusion found, value *result) {
     const settings *s = &p->settings;
-    const char *subject = question_asked(p) == MEAN_QUESTION ? "the averaged update of " : "";
+    const char *subject = found.question == MEAN_QUESTION ? "the averaged update of " : "";
     const char *steps = schedule_is_constant(&s->step_size)
                             ? job_format(job, "at step %s", s->step_size.text)
                             : job_format(job, "with decaying steps under a %s clock",
                                          s->clock == LOCAL_CLOCK ? "local" : "global");
-    put_text(result, "summary", "%s: %s%s %s", verdict_name(found), subject, p->rule->title, steps);
+    put_text(result, "summary", "%s: %s%s %s", verdict_name(found.verdict), subject, p->rule->title,
+             steps);
 }
 
 void command_check(job *job, const problem *p, value *result) {
@@ -20,9 +21,12 @@ void command_check(job *job, const problem *p, value *result) {
     const dynamics *mean = problem_dynamics((algebra){job, DOUBLES, 0}, p);
     verdict of_mean = (p->rule->control ? check_switching : check_linear)(pr, mean);
     verdict of_run = asked == SAMPLED_QUESTION ? check_sampled(pr, mean, of_mean) : UNDECIDED;
-    verdict found = conclude(asked, of_mean, of_run).verdict;
+    conclusion found = conclude(asked, of_mean, of_run);
     put_verdicts(p, of_mean, of_run, false, result);
-    if (asked == MEAN_QUESTION && found == STABLE)
+    if (found.question != asked && !run_follows_mean(p))
+        add_note(result, "This is about the averaged update. A sampled run's expectation is sure "
+                         "to follow it only for a linear rule with independent samples.");
+    if (asked == MEAN_QUESTION && found.verdict == STABLE)
         add_note(result, "This is about the averaged update: a sampled run at the same step can "
                          "still blow up. Leave out --mean to ask about that.");
     if (!p->features.tabular && mean->size < p->features.count)

@@ -38,7 +38,8 @@ static const char *region_words(job *job, const region *r) {
                                                  : text;
 }
 
-static const char *reason_for(job *job, question asked, const region *of_mean) {
+static const char *reason_for(job *job, const problem *p, const region *of_mean) {
+    question asked = question_asked(p);
     const char *boundary = asked == ODE_QUESTION ? "imaginary axis" : "unit circle";
     const char *text =
         job_format(job,
@@ -55,9 +56,12 @@ static const char *reason_for(job *job, question asked, const region *of_mean) {
     if (asked == SAMPLED_QUESTION)
         text =
             job_format(job,
-                       "%s Where the averaged update is unstable, so is the sampled run. Where it "
-                       "is not, noise can still grow, and no test here rules that out.",
-                       text);
+                       "%s Where the averaged update is unstable, %s. Where it is not, noise can "
+                       "still grow, and no test here rules that out.",
+                       text,
+                       run_follows_mean(p) ? "so is the sampled run"
+                                           : "the step is unsafe, though samples along a "
+                                             "trajectory are dependent and need not follow it");
     return text;
 }
 
@@ -102,9 +106,12 @@ void command_region(job *job, const problem *p, value *result) {
         found = region_of(&over_eta);
     }
     region answer = put_stretches(job, p, &found, pr->has_passed, result);
-    put_text(result, "summary", "%s", region_words(job, &answer));
+    put_text(result, "summary", "%s%s", region_words(job, &answer),
+             question_of_region(p) == question_asked(p)
+                 ? ""
+                 : " (`unstable` is about the averaged update)");
     classes recurrent = chain_target_classes(job, p->chain, p->settings.n_step);
-    put_text(result, "reason", "%s%s%s", reason_for(job, question_asked(p), &found),
+    put_text(result, "reason", "%s%s%s", reason_for(job, p, &found),
              is_balanced(p) ? " The run is on-policy, so eta moves only one real eigenvalue." : "",
              explain_classes(job, p, &recurrent, result));
     put_advice(p, question_asked(p), &found, result);

@@ -80,7 +80,7 @@ static void put_threshold(const region *r, value *claim) {
 region put_stretches(job *job, const problem *p, const region *of_mean, bool is_proved,
                      value *claim) {
     region answer = answer_to(job, question_asked(p), of_mean);
-    put_text(claim, "question", "%s", question_name(question_asked(p)));
+    put_text(claim, "question", "%s", question_name(question_of_region(p)));
     for (verdict v = STABLE; v <= UNDECIDED; v++)
         if (v != MARGINAL || count_intervals(&answer, v))
             put_intervals(job, &answer, v, is_proved && p->settings.exact, claim);

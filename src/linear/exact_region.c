@@ -146,11 +146,12 @@ static void name_end(job *job, exact_end *end, const fmpz_poly_factor_t factors)
     if (!end->polynomial)
         job_fail(job, RLSTAB_NUMERICAL_FAILURE, "two crossings near eta = %s were not told apart",
                  end->low_text);
-    if (fmpz_poly_degree(end->polynomial) == 1) {
-        fmpq_set_fmpz_frac(values, end->polynomial->coeffs, end->polynomial->coeffs + 1);
-        fmpq_neg(values, values);
+    if (fmpz_poly_degree(end->polynomial) > 1)
+        return;
+    fmpq_set_fmpz_frac(values, end->polynomial->coeffs, end->polynomial->coeffs + 1);
+    fmpq_neg(values, values);
+    if (strlen(rational_text(job, values)) <= LONGEST_NUMBER) /* else it could not be read back */
         end->low = end->high = values;
-    }
 }
 
 /* Between the crossings `after - 1` and `after`. */

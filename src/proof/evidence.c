@@ -34,6 +34,14 @@ size_t word_of(const proof *p, const value *object, const char *key, const char 
                describe_value(p->job, word));
 }
 
+void require_only_keys(const proof *p, const value *object, const char *keys) {
+    for (size_t i = 0; rlstab_kind_of(object) == RLSTAB_OBJECT && i < rlstab_count(object); i++) {
+        const char *key = rlstab_key(rlstab_item(object, i));
+        require(p, !strchr(key, '|') && strstr(keys, job_format(p->job, "|%s|", key)),
+                "nothing in the evidence supports the claim's `%.60s`", key);
+    }
+}
+
 fmpq *rational_of(const proof *p, const value *item, const char *key) {
     fmpq *rational = new_fmpq(p->job, 1);
     rational_from_number(rational, read_number(proof_place(p, key), item));

@@ -17,6 +17,8 @@ const value *list_of(const proof *p, const value *object, const char *key);
 /* Its index among the words. */
 size_t word_of(const proof *p, const value *object, const char *key, const char *const *words,
                size_t count);
+/* In a claim, a key that no step looks at would pass for proved. `keys` is "|a|b|". */
+void require_only_keys(const proof *p, const value *object, const char *keys);
 fmpq *rational_of(const proof *p, const value *item, const char *key);
 
 /* Balls at the evidence's `precision`. */

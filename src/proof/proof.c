@@ -43,17 +43,9 @@ static void require_question(const proof *p, question answered) {
 }
 
 static void require_proved(const proof *p, bool is_proved) {
-    require(p, rlstab_boolean(member_of(p, p->claim, "proved")) == is_proved,
+    const value *claimed = member_of(p, p->claim, "proved");
+    require(p, rlstab_kind_of(claimed) == RLSTAB_BOOLEAN && rlstab_boolean(claimed) == is_proved,
             "the claim's `proved` must be %s", is_proved ? "true" : "false");
-}
-
-/* A key that no step below looks at would pass for proved. `keys` is "|a|b|". */
-static void require_only_keys(const proof *p, const char *keys) {
-    for (size_t i = 0; i < rlstab_count(p->claim); i++) {
-        const char *key = rlstab_key(rlstab_item(p->claim, i));
-        require(p, !strchr(key, '|') && strstr(keys, job_format(p->job, "|%s|", key)),
-                "nothing in the evidence supports the claim's `%.60s`", key);
-    }
 }
 
 /* The options are exact, and the parameters their doubles, for a reader. */
@@ -61,12 +53,14 @@ static void check_parameters(const proof *p) {
     value *described = value_new(p->job);
     problem_describe(p->job, p->problem, described);
     const value *claimed = member_of(p, p->claim, "parameters");
+    if (rlstab_kind_of(claimed) != RLSTAB_OBJECT)
+        place_fail(proof_place(p, "parameters"), claimed, "must be an object");
     for (size_t i = 0; i < rlstab_count(claimed); i++) {
         const value *parameter = rlstab_item(claimed, i);
         const char *key = rlstab_key(parameter);
-        require(p, value_equal(parameter, rlstab_get(rlstab_get(described, "parameters"), key)),
-                "the claim's parameter `%.60s` is not what the options and the model give",
-                key ? key : "");
+        const value *given = rlstab_get(rlstab_get(described, "parameters"), key);
+        require(p, given && value_equal(parameter, given),
+                "the claim's parameter `%.60s` is not what the options and the model give", key);
     }
 }
 
@@ -80,9 +74,10 @@ static void check_mean(const proof *p, const evidence_kind *kind, verdict claime
 
 static void check_point(const proof *p, const evidence_kind *kind) {
     question asked = question_asked(p->problem);
-    require_only_keys(p, job_format(p->job, "|parameters|question|proved|verdict|%s%s",
-                                    asked == ODE_QUESTION ? "" : "mean_verdict|",
-                                    kind->further_keys ? kind->further_keys : ""));
+    require_only_keys(p, p->claim,
+                      job_format(p->job, "|parameters|question|proved|verdict|%s%s",
+                                 asked == ODE_QUESTION ? "" : "mean_verdict|",
+                                 kind->further_keys ? kind->further_keys : ""));
     verdict claimed = claimed_verdict(p, "verdict");
     verdict of_mean = asked == ODE_QUESTION                  ? claimed
                       : rlstab_get(p->claim, "mean_verdict") ? claimed_verdict(p, "mean_verdict")
@@ -99,9 +94,9 @@ static void check_point(const proof *p, const evidence_kind *kind) {
 }
 
 static void check_region(const proof *p, const evidence_kind *kind) {
-    require_only_keys(p,
+    require_only_keys(p, p->claim,
                       "|parameters|question|proved|stable|unstable|marginal|undecided|threshold|");
-    require_question(p, question_asked(p->problem));
+    require_question(p, question_of_region(p->problem));
     require_proved(p, true);
     const char *over = p->problem->settings.over;
     require(p, over && strcmp(over, option_name(OPTION_ETA)) == 0,

@@ -15,11 +15,14 @@ typedef struct checking {
 
 static verdict verdict_at(const checking *c, const arb_t eta) {
     const characteristic *q = &c->characteristic;
-    arb_poly_struct *member = new_arb_poly(c->proof->job, 1);
+    job *job = c->proof->job;
+    job_mark_t mark = job_mark(job);
+    arb_poly_struct *member = new_arb_poly(job, 1);
     arb_poly_scalar_mul(member, q->slope, eta, q->precision);
     arb_poly_add(member, member, q->fixed, q->precision);
-    return verdict_of_product(q->common,
-                              ball_verdict(c->proof->job, member, q->degree, q->precision));
+    verdict found = ball_verdict(job, member, q->degree, q->precision);
+    job_release(job, mark);
+    return verdict_of_product(q->common, found);
 }
 
 static arb_ptr ball_of(const checking *c, const fmpq_t low, const fmpq_t high) {
@@ -56,7 +59,7 @@ static int sign_at(job *job, const fmpz_poly_t q, const fmpq_t at) {
 static arb_ptr isolate(checking *c, const stretch_end *end) {
     const proof *p = c->proof;
     const characteristic *q = &c->characteristic;
-    if (!end->polynomial || fmpq_is_zero(end->high))
+    if (!end->polynomial)
         return NULL;
     double at = rational_nearest(end->low);
     require(p, q->exact_precision, "the exact end near %.9g needs exact arithmetic", at);
@@ -82,14 +85,13 @@ static arb_ptr isolate(checking *c, const stretch_end *end) {
     return around;
 }
 
-/* Whether the suspect may be strictly inside the stretch, whose ends lie within `around`. */
-static bool intrudes(const checking *c, const arb_t suspect, const stretch *s,
-                     arb_ptr const around[2]) {
+/* Whether the suspect may be strictly inside the stretch, which reaches at least to the `inner`
+ * ends, and has its true ones within `around`. */
+static bool intrudes(const arb_t suspect, arb_ptr const inner[2], arb_ptr const around[2]) {
     for (int side = 0; side < 2; side++)
         if (around[side] && arb_contains(around[side], suspect))
             return false;
-    return !arb_le(suspect, ball_of(c, s->lower.high, s->lower.high)) &&
-           !(s->upper.low && arb_ge(suspect, ball_of(c, s->upper.low, s->upper.low)));
+    return !arb_le(suspect, inner[0]) && !(inner[1] && arb_ge(suspect, inner[1]));
 }
 
 static void check_stretch(checking *c, const stretch *s, arb_ptr const around[2]) {
@@ -97,12 +99,14 @@ static void check_stretch(checking *c, const stretch *s, arb_ptr const around[2]
     double from = rational_nearest(s->lower.high);
     require(p, !s->upper.low || fmpq_cmp(s->lower.high, s->upper.low) < 0,
             "the stretch from %.9g is empty", from);
+    arb_ptr inner[2] = {ball_of(c, s->lower.high, s->lower.high),
+                        s->upper.low ? ball_of(c, s->upper.low, s->upper.low) : NULL};
     /* A crossing is harmless where another root stays to the right of the axis meanwhile. */
     for (arb_srcptr suspect = c->suspects.balls; suspect < c->suspects.balls + c->suspects.count;
          suspect++)
         require(
             p,
-            !intrudes(c, suspect, s, around) ||
+            !intrudes(suspect, inner, around) ||
                 (s->verdict == UNSTABLE && verdict_at(c, suspect) == UNSTABLE),
             "an eigenvalue may reach the boundary at eta = %.12g, inside the %s stretch from %.9g",
             arf_get_d(arb_midref(suspect), ARF_RND_NEAR), verdict_name(s->verdict), from);

@@ -30,11 +30,13 @@ static void read_exact_end(const proof *p, stretch_end *end) {
         fmpz_poly_set_coeff_fmpz(end->polynomial, 1, fmpq_denref(end->low));
         return;
     }
+    require_only_keys(p, end->exact, "|interval|polynomial|");
     const value *interval = list_of(p, end->exact, "interval");
     end->low = rational_of(p, rlstab_item(interval, 0), key);
     end->high = rational_of(p, rlstab_item(interval, 1), key);
-    if (rlstab_count(interval) != 2 || fmpq_cmp(end->low, end->high) > 0)
-        place_fail(proof_place(p, key), interval, "an interval is its lower end and its upper one");
+    if (rlstab_count(interval) != 2 || fmpq_sgn(end->low) <= 0 || fmpq_cmp(end->low, end->high) > 0)
+        place_fail(proof_place(p, key), interval,
+                   "an interval is its lower end and its upper one, both positive");
     if (rlstab_get(end->exact, "polynomial"))
         end->polynomial = read_polynomial(p, list_of(p, end->exact, "polynomial"));
 }
@@ -112,6 +114,7 @@ static void read_list(const proof *p, verdict v, stretches *all) {
                 question_asked(p->problem) != SAMPLED_QUESTION || v == UNSTABLE || v == UNDECIDED,
                 "mean dynamics that are %s do not decide the sampled run", verdict_name(v));
         const value *item = rlstab_item(list, i);
+        require_only_keys(p, item, "|lower|upper|lower_exact|upper_exact|");
         all->items[all->count] =
             (stretch){read_end(p, item, "lower"), read_end(p, item, "upper"), v};
         check_rounded_inward(p, all->items + all->count++);

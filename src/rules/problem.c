@@ -140,6 +140,13 @@ question question_asked(const problem *p) {
     return p->settings.mean ? MEAN_QUESTION : SAMPLED_QUESTION;
 }
 
+bool run_follows_mean(const problem *p) { return p->settings.iid && !p->rule->control; }
+
+question question_of_region(const problem *p) {
+    question asked = question_asked(p);
+    return asked == SAMPLED_QUESTION && !run_follows_mean(p) ? MEAN_QUESTION : asked;
+}
+
 bool problem_has_local_weights(const problem *p) {
     return p->settings.clock == LOCAL_CLOCK && p->settings.step_size.exponent.value > 0;
 }

@@ -31,6 +31,10 @@ problem *problem_across(job *job, const problem *p, option_id id, number low, nu
 matrix *problem_parameter(algebra algebra, const problem *p, option_id id);
 
 question question_asked(const problem *p);
+/* Whether the sampled run's expectation obeys the averaged update, and so diverges with it. */
+bool run_follows_mean(const problem *p);
+/* What a region's unstable stretches answer when they come from the mean dynamics. */
+question question_of_region(const problem *p);
 
 /* Whether visit counts change the dynamics: at a constant step the two clocks are the same. */
 bool problem_has_local_weights(const problem *p);

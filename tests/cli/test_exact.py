@@ -5,11 +5,12 @@ import os
 from fractions import Fraction
 from math import inf, isqrt
 
-import hurwitz
 import numpy as np
 import pytest
+from flint import fmpq_poly, fmpz
+
+import hurwitz
 from certificates import certified
-from flint import fmpq_poly
 from program import answer, refusal
 from workloads import chain_model, clock_chain, random_mdp, rational_chain, realised_model
 
@@ -72,6 +73,40 @@ def test_either_side_of_a_tangency(digits):
     ):
         result = exact_region(chain_model(*clock_chain(23, k)[:2]))
         assert sorted(v for _, _, v in stretches(result)) == sorted(verdicts)
+
+
+def test_a_tangency_at_a_rational_eta():
+    # The paper's three groups, with weights that make its quadratic a square.
+    d = np.array([Fraction(weight, 1050) for weight in [1] * 22 + [13, 1015]])
+    moves, eye = np.full((24, 24), Fraction(0)), np.eye(24, dtype=int)
+    moves[:22, 22] = moves[22, 23] = Fraction(1)
+    moves[23, :22] = Fraction(1, 22)
+    model = chain_model(eye + d[0] * (moves - eye) / d[:, None], d)
+    expected = [("0", "1/630", "stable"), ("1/630", None, "stable")]
+    assert stretches(exact_region(model), "_exact") == expected
+    assert check(model, eta="1/630")["verdict"] == "marginal"
+
+
+def test_an_end_too_long_for_a_fraction_is_a_root():
+    leak = Fraction(1, 3) + Fraction(1, 7**2000)
+    step = Fraction(1, 2) + Fraction(1, 11**90)
+    weight = Fraction(1, 3) + Fraction(1, 5**2500)
+    rows = [[0, 0, 0, 1 - leak], [0, 0, 1, leak], [1, 0, 0, 1]]
+    model = {"states": 2, "sampling": [weight, 1 - weight], "transitions": rows}
+    (first,) = exact_region(model, step_size=step, mean=True)["stable"]
+    constant, slope = (int(fmpz(c)) for c in first["upper_exact"]["polynomial"])
+    eta = Fraction(-constant, slope)
+    a, b = step * weight, step * (1 - weight)  # det(2I - step A) = 0
+    assert (2 - a * (leak + eta)) * (2 - b * (1 + eta)) == a * b * (eta - leak) * (eta - 1)
+
+
+def test_an_unstable_mean_says_nothing_certain_about_a_trajectory():
+    trajectory, independent = (
+        check("example:clock-25", eta="1/275", step_size="0.1", iid=iid) for iid in (False, True)
+    )
+    assert trajectory["summary"].startswith("unstable: the averaged update of")
+    assert "independent samples" in trajectory["notes"][-1]
+    assert not any("averaged update" in note for note in independent["notes"])
 
 
 def test_irrational_ends_are_roots_of_the_papers_quadratic():

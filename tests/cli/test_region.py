@@ -173,7 +173,9 @@ def test_a_sampled_run_is_never_called_stable():
     assert_region(
         sampled, [(*part[:2], "undecided" if part[2] == "stable" else part[2]) for part in mean]
     )
-    assert (sampled["question"], sampled["threshold"]) == ("sampled", None)
+    assert (sampled["question"], sampled["threshold"]) == ("mean", None)
+    assert "so is the sampled run" not in sampled["reason"]
+    assert region("example:clock-25", step_size="0.1", iid=True)["question"] == "sampled"
 
 
 def test_an_eigenvalue_that_stays_on_the_circle_is_undecided():

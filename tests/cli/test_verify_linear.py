@@ -4,8 +4,9 @@ from fractions import Fraction
 from functools import cache
 
 import pytest
+
 from certificates import certified, changed, rejection
-from program import model_text, refusal
+from program import model_text, refusal, run
 from workloads import chain_model, clock_chain
 
 PAPER = "example:clock-25"
@@ -60,7 +61,20 @@ def split(stretches):
     return [stretches[0], {**stretches[1], "upper": 1}, {"lower": 1, "upper": None}]
 
 
+def false_tangency(stretches):
+    """Splits the first stretch, where only the later side names a polynomial."""
+    at = {"interval": ["0.001", "0.001"]}
+    before = stretches[0] | {"upper": 0.001, "upper_exact": at | {"other": None}}
+    after = stretches[0] | {"lower": 0.001, "lower_exact": at | {"polynomial": ["1"]}}
+    return [before, after, stretches[1]]
+
+
 FALSE = [
+    ("region", {"claim.stable": false_tangency, "claim.threshold": 0.001}, "claim's `other`"),
+    ("region", {"claim.stable.0.growth": -1}, "supports the claim's `growth`"),
+    ("point", {"claim.parameters.discount": None}, "parameter `discount`"),
+    ("sampled", {"claim.proved": "true"}, "`proved`"),
+    ("sampled region", {"claim.question": "sampled"}, "question"),
     ("point", {"claim.verdict": "stable"}, "are unstable, not stable"),
     ("point", {"claim.verdict": "marginal"}, "are unstable, not marginal"),
     ("point", {"options.eta": "1", **UNNAMED}, "are stable, not unstable"),
@@ -171,7 +185,23 @@ def test_a_stretch_between_equal_ends_is_rejected():
     )
 
 
+def test_ends_that_differ_only_beyond_a_double_are_not_the_same():
+    one_state = {"states": 1, "transitions": [[0, 0, 0, 1]]}
+    options = {"algorithm": "differential-td", "step_size": 4, "mean": True}
+    proof = certified("region", one_state, over="eta", exact=True, **options)[1]
+    ends = {"claim.stable.0.upper_exact": 0.5, "claim.unstable.0.lower_exact": "END"}
+    text = model_text(changed(proof, ends))
+    for end, status in ("0.50000000000000000000", 0), ("0.49999999999999999999", 1):
+        assert run("verify", "-", stdin=text.replace('"END"', end)).returncode == status
+
+
 MALFORMED = [
+    ("point", {"claim.parameters": "eta = 1"}, "must be an object"),
+    (
+        "exact",
+        {"claim.stable.0.lower_exact": {"interval": [0, 0], "polynomial": ["1"]}},
+        "positive",
+    ),
     ("point", {"version": 2}, "version"),
     ("point", {"format": ...}, "not a certificate"),
     ("point", {"claim": []}, "must be an object"),

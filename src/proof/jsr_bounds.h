@@ -20,4 +20,5 @@ typedef void jsr_upper_bound(const proof *p, const value *evidence, const ball_s
                              arb_t upper);
 
 jsr_upper_bound by_row_sums;
+jsr_upper_bound by_common_form;
 jsr_upper_bound by_polytope, by_elliptic_polytope, by_monotone_polytope;

@@ -13,3 +13,6 @@ foreach(source ${TEST_SOURCES})
   target_link_libraries(${name} PRIVATE support)
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
+
+find_library(CSDP sdp REQUIRED)
+target_link_libraries(test_sdp PRIVATE ${CSDP})

@@ -1,0 +1,105 @@
+/* Common forms: what the search finds, the checker must accept, and no less than the truth. */
+#include "support.h"
+
+#include "algebra/dense.h"
+#include "jsr/quadratic/search.h"
+#include "proof/quadratic.h"
+
+#include <math.h>
+
+typedef struct claim {
+    const matrix_set *set;
+    const common_form *form;
+    double step, growth;
+} claim;
+
+static void check_claim(job *job, void *data) {
+    const claim *c = data;
+    size_t n = c->set->size;
+    ball_set balls = {n, c->set->count, NEW(job, arb_mat_struct *, c->set->count), 128};
+    for (size_t i = 0; i < balls.count; i++) {
+        balls.matrices[i] = new_arb_mat(job, n, n);
+        for (size_t k = 0; k < n * n; k++)
+            arb_set_d(arb_mat_entry(balls.matrices[i], k / n, k % n), set_matrix(c->set, i)[k]);
+    }
+    value *evidence = value_new(job);
+    put_common_form(evidence, c->form);
+    arb_ptr numbers = new_arb(job, 2);
+    arb_set_d(numbers, c->step);
+    arb_set_d(numbers + 1, c->growth);
+    require_common_form(&(proof){job, "test"}, evidence, &balls, numbers, numbers + 1);
+}
+
+/* The growth that is found and proved. A little less must be rejected. */
+static double proved_growth(job *job, const matrix_set *set, double step, size_t power,
+                            double target) {
+    const common_form *form = find_common_form(job, listed_generators(set, step), power, target);
+    claim c = {set, form, step, form->growth + 1e-13};
+    assert_int_equal(job_try(job, check_claim, &c), RLSTAB_OK);
+    c.growth -= 1e-3 * (1 + fabs(c.growth));
+    assert_int_equal(job_try(job, check_claim, &c), PROOF_REJECTED);
+    return form->growth;
+}
+
+/* Dayawansa and Martin's pair, [-1 -1; 1 -1] and [-1 -k; 1/k -1], has a common quadratic function
+ * just for k < 3 + sqrt(8), and is stable well past it. */
+static double spiral_growth(job *job, double k, double step, size_t power) {
+    matrix_set set = {2, 2, (double[]){-1, -1, 1, -1, -1, -k, 1 / k, -1}};
+    return proved_growth(job, &set, step, power, -1e-9);
+}
+
+JOB_TEST(a_quartic_form_goes_past_every_quadratic_one) {
+    static const double STEPS[] = {0, 1e-18, 1e-6};
+    for (size_t i = 0; i < sizeof STEPS / sizeof *STEPS; i++) {
+        assert_true(spiral_growth(job, 5.828, STEPS[i], 1) < 0);
+        assert_true(spiral_growth(job, 5.829, STEPS[i], 1) > 0);
+        assert_true(spiral_growth(job, 7, STEPS[i], 2) < 0);
+        assert_true(spiral_growth(job, 20, STEPS[i], 3) > 0);
+    }
+}
+
+/* The top eigenvalue of a triangular matrix is on its diagonal, and that of V is 2 power times it.
+ */
+JOB_TEST(one_ode_grows_at_its_abscissa) {
+    matrix_set set = {3, 1, (double[]){-1, 5, 2, 0, -0.25, 7, 0, 0, -3}};
+    assert_close(proved_growth(job, &set, 0, 1, -0.5 + 1e-8), -0.5, 1e-8);
+}
+
+JOB_TEST(seeded_forms_are_proved_at_every_power) {
+    uint64_t seed = 1;
+    for (size_t trial = 0; trial < 24; trial++) {
+        size_t n = 1 + trial % 4, count = 1 + draw_below(&seed, 4);
+        double *entries = NEW(job, double, count *n *n), step = trial % 3 * 0.3;
+        for (size_t k = 0; k < count * n * n; k++)
+            entries[k] = draw_normal(&seed);
+        matrix_set set = {n, count, entries};
+        double quadratic = proved_growth(job, &set, step, 1, -100);
+        size_t power = n < 4 ? 3 : 2;
+        double higher = proved_growth(job, &set, step, power, -100);
+        double squared = step > 0 ? (pow(1 + step * quadratic, (double)power) - 1) / step
+                                  : (double)power * quadratic;
+        assert_true(higher <= squared + 1e-6 * (1 + fabs(squared)));
+    }
+}
+
+JOB_TEST(ascent_finds_the_members_that_matter) {
+    enum { SIZE = 3, COUNT = 200 };
+    uint64_t seed = 2;
+    double entries[COUNT * SIZE * SIZE];
+    for (size_t k = 0; k < sizeof entries / sizeof *entries; k++)
+        entries[k] = 0.1 * draw_normal(&seed) + (k % 9 == 1 ? 2 : k % 9 % 4 ? 0 : -1);
+    matrix_set set = {SIZE, COUNT, entries};
+    matrix_family family = set_as_family(&set);
+    double estimate = find_common_form(job, unlisted_generators(&family, 0.1), 1, -3)->growth;
+    assert_close(estimate, proved_growth(job, &set, 0.1, 1, -3), 0.05);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_quartic_form_goes_past_every_quadratic_one),
+        cmocka_unit_test(one_ode_grows_at_its_abscissa),
+        cmocka_unit_test(seeded_forms_are_proved_at_every_power),
+        cmocka_unit_test(ascent_finds_the_members_that_matter),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -16,3 +16,6 @@ endforeach()
 
 find_library(CSDP sdp REQUIRED)
 target_link_libraries(test_sdp PRIVATE ${CSDP})
+
+find_library(GLPK glpk REQUIRED)
+target_link_libraries(test_polytope_norm PRIVATE ${GLPK})

@@ -2,90 +2,22 @@
 
 #include "algebra/dense.h"
 #include "jsr/polytope/panels.h"
-#include "linear/spectrum.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { LARGEST_DENSE_PERRON = 64, POWER_STEPS = 200, FRAME_PRECISION = 128 };
+enum { FRAME_PRECISION = 128 };
 /* An axis is this share of the orbit's reach along it, or of the most that would fit. */
 static const double SHARE_OF_ORBIT = 1e-3;
-static const double SHARE_OF_ROOM = 0.03;
+static const double SHARE_OF_ROOM = 0.3;
 static const double SHORTEST_AXIS = 1e-13, MONOTONE_ROOT = 1e3;
-
-void point_image(const matrix_set *set, size_t factor, double rate, size_t width, const double *x,
-                 double *image) {
-    for (size_t part = 0; part < width; part += set->size)
-        square_apply(set->size, set_matrix(set, factor), x + part, image + part);
-    for (size_t i = 0; i < width; i++)
-        image[i] /= rate;
-}
+static const double NEARLY_BEST = 0.99; /* what is left of a point after one round of a product */
 
 static bool all_finite(size_t count, const double *x) {
     for (size_t i = 0; i < count; i++)
         if (!isfinite(x[i]))
             return false;
     return true;
-}
-
-static void scale(size_t count, double factor, double *x) {
-    for (size_t i = 0; i < count; i++)
-        x[i] *= factor;
-}
-
-static double length_of(size_t count, const double *x) { return sqrt(dot(count, x, x)); }
-
-/* ---- Leading eigenvectors ---- */
-
-/* Real parts, then imaginary ones; each vector has length 1. */
-typedef struct eigenvectors {
-    double *right, *left;
-    bool is_complex;
-} eigenvectors;
-
-static double *split_parts(job *job, size_t size, const double complex *vector) {
-    double *parts = NEW(job, double, 2 * size);
-    for (size_t i = 0; i < size; i++) {
-        parts[i] = creal(vector[i]);
-        parts[size + i] = cimag(vector[i]);
-    }
-    return parts;
-}
-
-static eigenvectors leading_vectors(job *job, const matrix_set *set, product p) {
-    matrix *m = matrix_zeros((algebra){job, DOUBLES}, set->size, set->size);
-    product_matrix(job, set, p, matrix_doubles(m));
-    const spectrum *s = spectrum_of(job, m);
-    size_t leading = 0;
-    for (size_t i = 1; i < s->count; i++)
-        if (cabs(s->values[i]) > cabs(s->values[leading]))
-            leading = i;
-    return (eigenvectors){
-        split_parts(job, set->size, spectrum_vector(job, s, leading, RIGHT_VECTOR)),
-        split_parts(job, set->size, spectrum_vector(job, s, leading, LEFT_VECTOR)),
-        cimag(s->values[leading]) != 0};
-}
-
-/* The power method, on the product plus the identity, which is never periodic. */
-static double *perron_vector(job *job, const matrix_set *set, product p) {
-    size_t size = set->size;
-    double *x = NEW(job, double, size), *image = NEW(job, double, size);
-    double *next = NEW(job, double, size), change = 1;
-    for (size_t i = 0; i < size; i++)
-        x[i] = 1 / sqrt((double)size);
-    for (size_t step = 0; step < POWER_STEPS && change > 1e-14 && job_time_left(job) > 0; step++) {
-        memcpy(next, x, size * sizeof *x);
-        for (size_t k = 0; k < p.length; k++) {
-            point_image(set, p.factors[k], p.rate, size, next, image);
-            memcpy(next, image, size * sizeof *x);
-        }
-        add_multiple(size, 0.125, x, next);
-        scale(size, 1 / length_of(size, next), next);
-        add_multiple(size, -1, next, x);
-        change = length_of(size, x);
-        memcpy(x, next, size * sizeof *x);
-    }
-    return x;
 }
 
 /* ---- Axes ---- */
@@ -160,13 +92,12 @@ static orbit explore(job *job, const matrix_set *set, double rate, const double 
 
 /* The axes of the eigenvector's orbit. Where that is flat they are lengthened, but kept so short
  * that their own orbits, as the left eigenvector's measures them, stay well below it. */
-static double *choose_basis(job *job, const matrix_set *set, double rate, eigenvectors leading) {
+static double *choose_basis(job *job, const matrix_set *set, cycle leading) {
+    double rate = leading.product.rate;
     size_t size = set->size;
     orbit right = explore(job, set, rate, leading.right, false);
     orbit left = explore(job, set, rate, leading.left, true);
-    const double *u = leading.left, *v = leading.right;
-    double overlap = hypot(dot(size, u, v) - dot(size, u + size, v + size),
-                           dot(size, u, v + size) + dot(size, u + size, v));
+    double overlap = cabs(leading.overlap);
     double *basis = NEW(job, double, size *size);
     for (size_t k = 0; k < size; k++) {
         const double *axis = right.axes + k * size;
@@ -210,38 +141,43 @@ static bool change_basis(job *job, const matrix_set *set, const double *basis, d
 
 /* ---- Frames ---- */
 
-static bool set_monotone_frame(job *job, frame *f) {
+/* Moves the frame to new coordinates, where the eigenvectors are found again to be accurate. */
+static bool set_basis(job *job, frame *f, product best) {
     size_t size = f->set.size;
-    double *root = size > LARGEST_DENSE_PERRON ? perron_vector(job, &f->set, f->cycle)
-                                               : leading_vectors(job, &f->set, f->cycle).right;
-    for (size_t i = 0; i < size; i++)
-        root[i] = MONOTONE_ROOT * sqrt((double)size) * fabs(root[i]);
-    f->kind = MONOTONE_HULL;
-    f->root = root;
-    return all_finite(size, root);
-}
-
-static bool set_symmetric_frame(job *job, frame *f) {
-    size_t size = f->set.size;
-    eigenvectors given = leading_vectors(job, &f->set, f->cycle);
-    double *basis = choose_basis(job, &f->set, f->cycle.rate, given);
+    double *basis = choose_basis(job, &f->set, cycle_new(job, &f->set, best));
     double *changed = NEW(job, double, f->set.count *size *size);
     if (!all_finite(size * size, basis) || !change_basis(job, &f->set, basis, changed))
         return false;
     f->basis = basis;
     f->set.entries = changed;
-    /* Found again, to be accurate in the new coordinates; and as long as it was in the old. */
-    eigenvectors leading = leading_vectors(job, &f->set, f->cycle);
-    square_apply(size, basis, leading.right, given.right);
-    square_apply(size, basis, leading.right + size, given.right + size);
-    scale(2 * size, 1 / length_of(2 * size, given.right), leading.right);
-    f->kind = leading.is_complex ? ELLIPTIC_HULL : REAL_HULL;
-    f->root = leading.right;
-    return all_finite(2 * size, f->root);
+    return true;
 }
 
-const frame *frame_new(job *job, const matrix_set *block, product best) {
+/* The multiple of the eigenvector for which the axes were chosen. */
+static double first_level(job *job, const frame *f) {
+    size_t size = f->set.size;
+    if (!f->basis)
+        return MONOTONE_ROOT * sqrt((double)size);
+    double *given = NEW(job, double, 2 * size);
+    square_apply(size, f->basis, f->cycles[0].right, given);
+    square_apply(size, f->basis, f->cycles[0].right + size, given + size);
+    return 1 / length_of(2 * size, given);
+}
+
+const frame *frame_new(job *job, const matrix_set *block, const product *products, size_t count) {
     frame *f = NEW(job, frame, 1);
-    *f = (frame){.set = *block, .cycle = best};
-    return (block->is_nonnegative ? set_monotone_frame : set_symmetric_frame)(job, f) ? f : NULL;
+    *f = (frame){.set = *block, .rate = products[0].rate};
+    if (!block->is_nonnegative && !set_basis(job, f, products[0]))
+        return NULL;
+    cycle best = f->cycles[f->cycle_count++] = cycle_new(job, &f->set, products[0]);
+    f->kind = block->is_nonnegative ? MONOTONE_HULL : best.is_complex ? ELLIPTIC_HULL : REAL_HULL;
+    for (size_t k = 1; k < count && k < MOST_CYCLES && best.left; k++) {
+        if (pow(products[k].rate / f->rate, (double)products[k].length) < NEARLY_BEST)
+            continue;
+        cycle other = cycle_new(job, &f->set, products[k]);
+        if (!other.is_complex || best.is_complex)
+            f->cycles[f->cycle_count++] = other;
+    }
+    f->first_level = first_level(job, f);
+    return isfinite(f->first_level) && all_finite(2 * block->size, best.right) ? f : NULL;
 }

@@ -1,20 +1,21 @@
-/* Where a polytope starts: coordinates in which it is well rounded, and leading eigenvectors. */
+/* Where a polytope starts: coordinates in which it is well rounded, and the best products. */
 #pragma once
 
+#include "jsr/polytope/cycle.h"
 #include "jsr/polytope/hull.h"
-#include "jsr/set.h"
+
+enum { MOST_CYCLES = 8 };
 
 typedef struct frame {
     hull_kind kind;
     const double *basis; /* T, by rows; NULL for a monotone hull, which keeps its coordinates */
     matrix_set set;      /* each T^-1 A T */
-    const double *root;  /* the product's leading eigenvector, far outside the unit vectors */
-    product cycle;
+    double rate;         /* of the best product */
+    cycle cycles[MOST_CYCLES]; /* the best, then those nearly as good */
+    size_t cycle_count;
+    double
+        first_level; /* a multiple of the best's eigenvector that the frame's orbits stay below */
 } frame;
 
-/* NULL if rounding or overflow leaves none. */
-const frame *frame_new(job *job, const matrix_set *block, product best);
-
-/* Sets `image` to A x / rate, for a point of `width` numbers. */
-void point_image(const matrix_set *set, size_t factor, double rate, size_t width, const double *x,
-                 double *image);
+/* The products are as in a method_turn. NULL if rounding or overflow leaves no frame. */
+const frame *frame_new(job *job, const matrix_set *block, const product *products, size_t count);

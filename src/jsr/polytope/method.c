@@ -48,7 +48,7 @@ static void restart(job *job, search *s, const method_turn *turn) {
     drop(job, &s->tight);
     drop(job, &s->loose);
     s->cycle = turn->products[0];
-    s->frame = frame_new(job, s->block, s->cycle);
+    s->frame = frame_new(job, s->block, turn->products, turn->product_count);
     s->failed_gap = 0;
     if (s->frame)
         s->tight = polytope_new(job, s->frame, turn->target);

@@ -11,6 +11,7 @@
 #include <string.h>
 
 static const double LEAST_GAIN = 1e-14, LEAST_PIVOT = 1e-10, PERTURBATION = 1e-13;
+static const double MOST_OPERATIONS = 1e9; /* for one norm, since it cannot be interrupted */
 enum { STEPS_PER_ROW = 30, MOST_ROUNDS = 200 };
 
 /* Row r says: variable[r] + sum entry[r][c] * (the variable of column c) = entry[r][size]. Row 0 is
@@ -20,6 +21,8 @@ typedef struct tableau {
     size_t size, rows;
     double *entries;
     size_t *row_variable, *column_variable;
+    uint32_t *listed; /* the vertex of each row but the first */
+    bool *is_basic;
     double operations;
 } tableau;
 
@@ -58,25 +61,53 @@ static size_t limiting_row(const tableau *t, size_t column) {
     return best;
 }
 
-/* Solves the program of the listed vertices alone. */
-static void solve(tableau *t, const hull *h, const uint32_t *listed, const double *x) {
+/* The tableau of y = 0, for the listed vertices alone. Slack r is the variable `size + r`. */
+static void load(tableau *t, const hull *h, const double *x) {
     for (size_t c = 0; c < t->size; c++) {
         t->entries[c] = -x[c];
         t->column_variable[c] = c;
     }
     for (size_t r = 1; r < t->rows; r++) {
-        memcpy(row_of(t, r), hull_vertex(h, listed[r - 1]), t->size * sizeof *x);
+        memcpy(row_of(t, r), hull_vertex(h, t->listed[r - 1]), t->size * sizeof *x);
         row_of(t, r)[t->size] = 1 + PERTURBATION * (double)(r * 37 % 61);
-        t->row_variable[r] = t->size + listed[r - 1];
+        t->row_variable[r] = t->size + r;
     }
+}
+
+/* Reaches the same basis from a fresh tableau, by the largest pivots. */
+static void reload(tableau *t, const hull *h, const double *x) {
+    memset(t->is_basic, 0, (t->size + t->rows) * sizeof *t->is_basic);
+    for (size_t r = 1; r < t->rows; r++)
+        t->is_basic[t->row_variable[r]] = true;
+    load(t, h, x);
+    while (true) {
+        size_t row = 0, column = 0;
+        double largest = 0;
+        for (size_t r = 1; r < t->rows; r++)
+            for (size_t c = 0; !t->is_basic[t->row_variable[r]] && c < t->size; c++)
+                if (t->is_basic[t->column_variable[c]] && fabs(row_of(t, r)[c]) > largest) {
+                    largest = fabs(row_of(t, r)[c]);
+                    row = r;
+                    column = c;
+                }
+        if (row == 0)
+            return;
+        pivot(t, row, column);
+    }
+}
+
+static void solve(tableau *t, const hull *h, const double *x, pace pace) {
+    load(t, h, x);
     for (size_t step = 0; step < STEPS_PER_ROW * t->rows; step++) {
         size_t column = 0;
         for (size_t c = 1; c < t->size; c++)
             column = t->entries[c] < t->entries[column] ? c : column;
         size_t row = t->entries[column] < -LEAST_GAIN ? limiting_row(t, column) : 0;
-        if (row == 0)
+        if (row == 0 || t->operations > MOST_OPERATIONS)
             return;
         pivot(t, row, column);
+        if (pace == CAREFUL)
+            reload(t, h, x);
     }
 }
 
@@ -98,11 +129,18 @@ static void read_solution(const tableau *t, combination *found, double *y) {
     for (size_t c = 0; c < t->size; c++)
         if (t->column_variable[c] >= t->size && t->entries[c] > 0)
             found->terms[found->count++] =
-                (term){(uint32_t)(t->column_variable[c] - t->size), false, t->entries[c]};
+                (term){t->listed[t->column_variable[c] - t->size - 1], false, t->entries[c]};
     memset(y, 0, t->size * sizeof *y);
     for (size_t r = 1; r < t->rows; r++)
         if (t->row_variable[r] < t->size)
             y[t->row_variable[r]] = fmax(row_of(t, r)[t->size], 0);
+}
+
+static bool is_listed(const uint32_t *listed, size_t count, size_t vertex) {
+    for (size_t k = 0; k < count; k++)
+        if (listed[k] == vertex)
+            return true;
+    return false;
 }
 
 /* Lists the vertices that y violates most, one from each share, and returns the highest score. */
@@ -113,7 +151,7 @@ static double list_violated(const hull *h, const double *y, double least, uint32
     double highest = 0;
     for (size_t share = 0; share < shares && share * PANEL < h->count; share++) {
         scored_point best = panels_best(&all, share, shares, y);
-        if (best.score > least && *count < h->count)
+        if (best.score > least && !is_listed(listed, *count, best.index))
             listed[(*count)++] = (uint32_t)best.index;
         highest = fmax(highest, best.score);
     }
@@ -131,34 +169,44 @@ static size_t first_list(const hull *h, const double *x, const combination *hint
     }
     listed[count++] = 0;
     for (size_t k = 0; k < hint->count; k++)
-        listed[count++] = hint->terms[k].vertex;
+        if (hint->terms[k].vertex != 0)
+            listed[count++] = hint->terms[k].vertex;
     list_violated(h, x, 0, listed, &count);
     return count;
 }
 
+/* Lists more vertices until the question is answered. False if rounding prevents that. */
+static bool search(job *job, tableau *t, const hull *h, norm_question asked, pace pace,
+                   combination *found) {
+    size_t size = h->size, count = first_list(h, asked.point, found, t->listed);
+    double *y = NEW(job, double, size), *left = NEW(job, double, size);
+    t->rows = 0;
+    for (size_t round = 0; round < MOST_ROUNDS && t->rows <= count; round++) {
+        job_mark_t mark = job_mark(job);
+        t->rows = count + 1;
+        t->entries = NEW(job, double, t->rows *(size + 1));
+        t->row_variable = NEW(job, size_t, t->rows);
+        t->is_basic = NEW(job, bool, size + t->rows);
+        solve(t, h, asked.point, pace);
+        read_solution(t, found, y);
+        job_release(job, mark);
+        measure(h, asked.point, left, found);
+        if (found->norm <= asked.inside || t->operations > MOST_OPERATIONS)
+            return true;
+        t->operations += (double)(h->count * (size + 4));
+        double highest = list_violated(h, y, 1 + 100 * PERTURBATION, t->listed, &count);
+        if (is_answered(asked, dot(size, y, asked.point) / highest, found->norm))
+            return true;
+    }
+    return false;
+}
+
 double monotone_norm(job *job, const hull *h, norm_question asked, combination *found) {
     job_mark_t mark = job_mark(job);
-    size_t size = h->size;
-    uint32_t *listed = NEW(job, uint32_t, h->count);
-    double *y = NEW(job, double, size), *left = NEW(job, double, size);
-    size_t count = first_list(h, asked.point, found, listed);
-    tableau t = {size, .column_variable = NEW(job, size_t, size), .operations = 5000};
-    for (size_t round = 0; round < MOST_ROUNDS && t.rows <= count; round++) {
-        job_mark_t round_mark = job_mark(job);
-        t.rows = count + 1;
-        t.entries = NEW(job, double, t.rows *(size + 1));
-        t.row_variable = NEW(job, size_t, t.rows);
-        solve(&t, h, listed, asked.point);
-        read_solution(&t, found, y);
-        job_release(job, round_mark);
-        measure(h, asked.point, left, found);
-        if (found->norm <= asked.inside)
-            break;
-        t.operations += (double)(h->count * (size + 4));
-        double highest = list_violated(h, y, 1 + 100 * PERTURBATION, listed, &count);
-        if (is_settled_outside(asked, dot(size, y, asked.point) / highest, found->norm))
-            break;
-    }
+    tableau t = {h->size, .column_variable = NEW(job, size_t, h->size),
+                 .listed = NEW(job, uint32_t, h->count), .operations = 5000};
+    if (!search(job, &t, h, asked, FAST, found))
+        search(job, &t, h, asked, CAREFUL, found);
     job_release(job, mark);
     return t.operations;
 }

@@ -2,6 +2,7 @@
  * coordinate after coordinate, so that their products with one vector fill the vector registers. */
 #pragma once
 
+#include <math.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -19,6 +20,13 @@ static inline void add_multiple(size_t count, double factor, const double *restr
     for (size_t i = 0; i < count; i++)
         sum[i] += factor * x[i];
 }
+
+static inline void scale(size_t count, double factor, double *x) {
+    for (size_t i = 0; i < count; i++)
+        x[i] *= factor;
+}
+
+static inline double length_of(size_t count, const double *x) { return sqrt(dot(count, x, x)); }
 
 /* The rest of a new panel is set to zero. */
 void panels_append(double *panels, size_t width, size_t index, const double *point);

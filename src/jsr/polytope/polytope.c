@@ -1,13 +1,15 @@
 #include "jsr/polytope/polytope.h"
 
+#include "jsr/polytope/panels.h"
+
 #include <math.h>
 #include <string.h>
 
-enum { FIRST_REVIEW = 48, BATCH_FROM = 1024, VERTICES_PER_BATCHED = 64 };
-static const double SECONDS_PER_OPERATION = 2.5e-10, LARGEST_NORM = 1e30;
+enum { FIRST_REVIEW = 48, MOST_PLANTINGS = 16, BATCH_FROM = 1024, VERTICES_PER_BATCHED = 64 };
+static const double SECONDS_PER_OPERATION = 2e-10, FIRST_MARGIN = 0.05, LARGEST_NORM = 1e30;
 /* Norms outside only order the images, so they may be rough. */
-static const double ACCURACY = 0.3;
-static const double NEARLY_FURTHEST = 0.7;
+static const double ACCURACY = 0.5;
+static const double NEARLY_FURTHEST = 0.5;
 
 /* ---- The heap of images outside ---- */
 
@@ -78,19 +80,59 @@ static void make_vertex(job *job, polytope *p, size_t index, double *point) {
     record(job, p, index, &(combination){&itself, 1, 1});
 }
 
+/* Adds a multiple of a product's eigenvector, and its way round the product. */
+static void plant(job *job, polytope *p, size_t which, double level, uint32_t source) {
+    const cycle *c = p->frame->cycles + which;
+    double *point = job_copy(job, c->right, p->hull.width, sizeof *point);
+    scale(p->hull.width, level, point);
+    hull_add(job, &p->hull, point);
+    make_room(job, p);
+    p->sources[p->hull.count - 1] = source;
+    for (size_t k = 0; k + 1 < c->product.length; k++)
+        make_vertex(job, p, (p->hull.count - 1) * p->frame->set.count + c->product.factors[k],
+                    point);
+    job_free(job, point);
+    p->levels[which] = level;
+    p->plantings++;
+}
+
+/* Vertices that converge to a multiple of an eigenvector would crowd there, each with its own
+ * descendants. A slightly larger multiple takes them all in. The margins shrink, because two
+ * products can raise each other's levels. Returns true, and plants nothing, if it finds `better`.
+ */
+static bool balance(job *job, polytope *p, product *better) {
+    const frame *f = p->frame;
+    double limits[MOST_CYCLES] = {0};
+    uint32_t sources[MOST_CYCLES] = {0};
+    for (; p->balanced < p->hull.count && p->plantings < MOST_PLANTINGS; p->balanced++)
+        for (size_t k = 0; k < f->cycle_count; k++) {
+            double limit = cycle_limit(f->cycles + k, p->hull.size, p->hull.width,
+                                       hull_vertex(&p->hull, p->balanced));
+            sources[k] = limit > limits[k] ? p->sources[p->balanced] : sources[k];
+            limits[k] = fmax(limits[k], limit);
+        }
+    for (size_t k = 0; k < f->cycle_count; k++) {
+        if (!(limits[k] > p->levels[k] * (1 + 1e-6) && limits[k] < LARGEST_NORM))
+            continue;
+        *better = polytope_review(job, p);
+        if (better->length > 0)
+            return true;
+        plant(job, p, k, limits[k] * (1 + FIRST_MARGIN * pow(0.6, (double)p->plantings)),
+              sources[k]);
+        p->balanced = p->hull.count;
+    }
+    return false;
+}
+
 polytope *polytope_new(job *job, const frame *f, double target) {
     polytope *p = NEW(job, polytope, 1);
     /* The slack above 1 lets a point pass that equals a vertex but for rounding. */
-    double slack = fmin((target / f->cycle.rate - 1) / 16, 1e-9);
+    double slack = fmin((target / f->rate - 1) / 16, 1e-9);
     *p = (polytope){f, target / (1 + slack), 1 + slack, hull_new(job, f->kind, f->set.size)};
     p->term_capacity = p->hull.width;
     p->terms = NEW(job, term, p->term_capacity);
-    hull_add(job, &p->hull, f->root);
-    make_room(job, p);
-    double *point = NEW(job, double, p->hull.width);
-    for (size_t k = 0; k + 1 < f->cycle.length; k++)
-        make_vertex(job, p, (p->hull.count - 1) * f->set.count + f->cycle.factors[k], point);
-    job_free(job, point);
+    plant(job, p, 0, f->first_level, NO_SOURCE);
+    p->balanced = p->hull.count;
     p->next_review = p->hull.count + FIRST_REVIEW;
     return p;
 }
@@ -202,11 +244,13 @@ polytope_status polytope_grow(job *job, polytope *p, double work, product *bette
     for (double end = p->work + work; p->work < end && job_time_left(job) > 0;) {
         bool is_stuck = polytope_is_full(p) || has_overflowed(p);
         if (is_stuck || p->hull.count >= p->next_review) {
-            p->next_review = p->hull.count * 3 / 2;
+            p->next_review = p->hull.count * 5 / 4;
             *better = polytope_review(job, p);
             if (better->length > 0 || is_stuck)
                 return better->length > 0 ? BEATEN : TOO_LARGE;
         }
+        if (balance(job, p, better))
+            return BEATEN;
         job_mark_t mark = job_mark(job);
         if (p->outside_count > 0)
             add_furthest(job, p);

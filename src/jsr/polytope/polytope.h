@@ -18,16 +18,18 @@ typedef struct polytope {
     double target, inside; /* an image whose norm is at most `inside` is done with */
     hull hull;
     size_t capacity;   /* in vertices, of the arrays below */
-    uint32_t *sources; /* the image that each vertex is, or NO_SOURCE */
+    uint32_t *sources; /* the image that each vertex is or stands in for, or NO_SOURCE */
     size_t expanded;   /* the vertices before this one have their images */
     image *images;
     term *terms;
     size_t term_count, term_capacity;
     uint32_t *outside; /* a heap of images, the furthest first */
     size_t outside_count;
-    size_t next_review; /* the count of vertices at which to look for a better product */
+    size_t next_review;         /* the count of vertices at which to look for a better product */
+    double levels[MOST_CYCLES]; /* the multiple of each eigenvector that is a vertex */
+    size_t plantings, balanced; /* how often one was added, and the vertices compared with them */
     size_t linear_programs;
-    double work; /* so far, in seconds */
+    double work, review_work; /* so far, in seconds; the first includes the second */
 } polytope;
 
 typedef enum polytope_status { GROWING, CLOSED, TOO_LARGE, BEATEN } polytope_status;

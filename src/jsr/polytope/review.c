@@ -4,8 +4,8 @@
 
 #include <math.h>
 
-enum { LONGEST_PATH = 2000, RETURNS_TRIED = 4, NEWEST_TRIED = 3 };
-static const double LEAST_IMPROVEMENT = 1e-12;
+enum { LONGEST_PATH = 2000, NEWEST_TRIED = 3 };
+static const double LEAST_IMPROVEMENT = 1e-12, SHARE_OF_WORK = 0.15;
 
 typedef struct path {
     size_t length;
@@ -32,40 +32,48 @@ static void trace(const polytope *p, size_t end, path *back) {
         back->factors[LONGEST_PATH - 1 - back->length] = (uint32_t)(p->sources[v] % matrices);
         v = p->sources[v] / matrices;
         /* Only a return that is longer than its start can show growth. */
-        bool has_grown = p->hull.inverse_lengths[end] < 1.05 * p->hull.inverse_lengths[v];
+        bool has_grown = p->hull.inverse_lengths[end] < p->hull.inverse_lengths[v];
         back->misses[back->length++] = miss_between(&p->hull, end, v) + (has_grown ? 0 : 1);
     }
 }
 
-/* Tries the stretches of the path that come nearest to closing. */
-static void try_returns(job *job, polytope *p, path *back, product *best) {
+static double rate_seconds(size_t size, size_t length) {
+    double n = (double)size;
+    return (double)(length + 20) * (n * n * n * 1e-10 + 3e-8) + n * n * 2e-7;
+}
+
+/* Tries the stretches of the path that come nearest to closing, for as long as `work` lasts. */
+static void try_returns(job *job, polytope *p, path *back, double work, product *best) {
     const matrix_set *set = &p->frame->set;
-    for (size_t tried = 0; tried < RETURNS_TRIED && tried < back->length; tried++) {
+    for (size_t tried = 0; tried < back->length && job_time_left(job) > 0; tried++) {
         size_t nearest = 0;
         for (size_t k = 1; k < back->length; k++)
             nearest = back->misses[k] < back->misses[nearest] ? k : nearest;
         back->misses[nearest] = INFINITY;
         size_t length = nearest + 1;
-        double cost = pow((double)set->size, 3) * (double)(length + 50) * 2e-10;
-        if (cost > p->work / RETURNS_TRIED || job_time_left(job) == 0)
-            continue;
+        double cost = rate_seconds(set->size, length);
+        if ((work -= cost) < 0)
+            return;
         p->work += cost;
+        p->review_work += cost;
         product found = product_new(job, set, back->factors + LONGEST_PATH - length, length);
         if (found.rate > best->rate * (1 + LEAST_IMPROVEMENT))
             *best = found;
+        else
+            job_free(job, found.factors);
     }
 }
 
 product polytope_review(job *job, polytope *p) {
     const hull *h = &p->hull;
-    product best = {.rate = p->frame->cycle.rate};
+    product best = {.rate = p->frame->rate};
     path back = {0, NEW(job, uint32_t, LONGEST_PATH), NEW(job, double, LONGEST_PATH)};
     size_t longest = 0;
     for (size_t v = 1; v < h->count; v++)
         longest = h->inverse_lengths[v] < h->inverse_lengths[longest] ? v : longest;
     for (size_t k = 0; k <= NEWEST_TRIED && k < h->count; k++) {
         trace(p, k == 0 ? longest : h->count - k, &back);
-        try_returns(job, p, &back, &best);
+        try_returns(job, p, &back, (SHARE_OF_WORK * p->work - p->review_work) / 2, &best);
     }
     job_free(job, back.factors);
     job_free(job, back.misses);

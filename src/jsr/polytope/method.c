@@ -14,6 +14,7 @@ typedef struct search {
     const matrix_set *block;
     const frame *frame;
     product cycle;
+    double target;
     polytope *tight, *loose;
     double failed_gap; /* the widest at which a loose polytope grew too large */
     double saved_work;
@@ -48,6 +49,7 @@ static void restart(job *job, search *s, const method_turn *turn) {
     drop(job, &s->tight);
     drop(job, &s->loose);
     s->cycle = turn->products[0];
+    s->target = turn->target;
     s->frame = frame_new(job, s->block, turn->products, turn->product_count);
     s->failed_gap = 0;
     if (s->frame)
@@ -109,7 +111,7 @@ static bool grow_loose(job *job, search *s, const method_turn *turn, double work
 static void advance(job *job, void *state, const method_turn *turn, method_report *report) {
     search *s = state;
     report->better = (product){0};
-    if (!is_same_product(s->cycle, turn->products[0])) {
+    if (!is_same_product(s->cycle, turn->products[0]) || s->target != turn->target) {
         s->saved_work += turn->work;
         if (s->saved_work < frame_seconds(s->block))
             return;

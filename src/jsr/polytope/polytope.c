@@ -129,6 +129,7 @@ polytope *polytope_new(job *job, const frame *f, double target) {
     /* The slack above 1 lets a point pass that equals a vertex but for rounding. */
     double slack = fmin((target / f->rate - 1) / 16, 1e-9);
     *p = (polytope){f, target / (1 + slack), 1 + slack, hull_new(job, f->kind, f->set.size)};
+    p->rate_to_beat = f->rate;
     p->term_capacity = p->hull.width;
     p->terms = NEW(job, term, p->term_capacity);
     plant(job, p, 0, f->first_level, NO_SOURCE);

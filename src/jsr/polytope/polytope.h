@@ -25,6 +25,7 @@ typedef struct polytope {
     size_t term_count, term_capacity;
     uint32_t *outside; /* a heap of images, the furthest first */
     size_t outside_count;
+    double rate_to_beat;        /* a better product is reported only once */
     size_t next_review;         /* the count of vertices at which to look for a better product */
     double levels[MOST_CYCLES]; /* the multiple of each eigenvector that is a vertex */
     size_t plantings, balanced; /* how often one was added, and the vertices compared with them */
@@ -48,5 +49,5 @@ size_t polytope_write(job *job, const polytope *p, value *evidence);
 /* Whether more vertices would make the evidence too long, or too slow to check. */
 bool polytope_is_full(const polytope *p);
 
-/* The best product on the paths to some telling vertices; of length 0 if none beats the frame's. */
+/* The best product on the paths to some telling vertices; of length 0 if none is better. */
 product polytope_review(job *job, polytope *p);

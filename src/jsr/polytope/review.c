@@ -66,7 +66,7 @@ static void try_returns(job *job, polytope *p, path *back, double work, product 
 
 product polytope_review(job *job, polytope *p) {
     const hull *h = &p->hull;
-    product best = {.rate = p->frame->rate};
+    product best = {.rate = p->rate_to_beat};
     path back = {0, NEW(job, uint32_t, LONGEST_PATH), NEW(job, double, LONGEST_PATH)};
     size_t longest = 0;
     for (size_t v = 1; v < h->count; v++)
@@ -77,5 +77,6 @@ product polytope_review(job *job, polytope *p) {
     }
     job_free(job, back.factors);
     job_free(job, back.misses);
+    p->rate_to_beat = best.rate;
     return best;
 }

@@ -3,24 +3,10 @@
 #include "commands/verdict.h"
 #include "switching/fixed_point.h"
 #include "switching/growth.h"
+#include "switching/of_dynamics.h"
 
 #include <float.h>
 #include <math.h>
-
-static const double *finite_entries(job *job, const matrix *m) {
-    if (!isfinite(largest_magnitude(m->entries, matrix_stored(m))))
-        job_fail(job, RLSTAB_BAD_INPUT,
-                 "the mean update overflows double precision: rescale the features or rewards");
-    return m->entries;
-}
-
-static family family_of(job *job, const dynamics *mean) {
-    finite_entries(job, mean->base);
-    finite_entries(job, mean->gain);
-    finite_entries(job, mean->choices);
-    return (family){mean->size, mean->groups, mean->first_choice,
-                    mean->base, mean->gain,   mean->choices};
-}
 
 /* Whether the table has one action a state, and no discount, regularisation or end of an episode
  * takes anything out of it. The rows of its generator then sum to zero exactly. */
@@ -165,7 +151,7 @@ verdict check_switching(prover *pr, const dynamics *mean) {
     value *result = pr->result;
     const schedule *steps = &p->settings.step_size;
     double step = schedule_is_constant(steps) ? steps->scale.value : 0;
-    family f = family_of(job, mean);
+    family f = family_of_dynamics(job, p, mean);
     growth_bounds growth = growth_bounds_of(job, &f, step, mean->basis);
     job_poll(job);
     if (job_time_left(job) == 0)

@@ -46,3 +46,13 @@ void put_greedy(job *job, const problem *p, const double *weights, value *result
     if (learnt)
         put_number(result, "start_value", total / mass);
 }
+
+void put_policy(const model *m, const dynamics *mean, const uint32_t *policy, value *list) {
+    size_t g = 0;
+    for (size_t state = 0; state < m->states; state++) {
+        if (g < mean->groups && mean->choice_pair[policy[g]] / m->actions == state)
+            put_action(list, NULL, m, mean->choice_pair[policy[g++]] % m->actions);
+        else
+            put_null(list, NULL);
+    }
+}

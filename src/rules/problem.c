@@ -119,6 +119,16 @@ problem *problem_across(job *job, const problem *p, option_id id, number low, nu
     return copy;
 }
 
+problem *problem_from_zero(job *job, const problem *p) {
+    problem *copy = job_copy(job, p, 1, sizeof *p);
+    copy->weights = numbers_new(job, p->weights.count);
+    return copy;
+}
+
+double problem_constant_step(const problem *p) {
+    return schedule_is_constant(&p->settings.step_size) ? p->settings.step_size.scale.value : 0;
+}
+
 matrix *problem_parameter(algebra algebra, const problem *p, option_id id) {
     if (id == OPTION_STEP_SIZE && !schedule_is_constant(&p->settings.step_size))
         return matrix_zeros(algebra, 1, 1);

@@ -27,6 +27,9 @@ problem *problem_at(job *job, const problem *p, option_id id, number exact);
 /* A copy whose dynamics, in balls, enclose those at every value from `low` to `high`. Its settings
  * hold `high`, so both must have the same form of dynamics: regularisation is not zero. */
 problem *problem_across(job *job, const problem *p, option_id id, number low, number high);
+/* A copy whose weights start at zero, so that its dynamics have no origin and no offsets. */
+problem *problem_from_zero(job *job, const problem *p);
+double problem_constant_step(const problem *p); /* 0 unless it is constant */
 /* As a 1 x 1 matrix. Rules read their parameters through this. The step is 0 unless constant. */
 matrix *problem_parameter(algebra algebra, const problem *p, option_id id);
 

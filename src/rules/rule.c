@@ -30,6 +30,16 @@ matrix *dynamics_matrix(const dynamics *mean, number eta) {
     return matrix_add(mean->base, matrix_multiply(scaled, matrix_transpose(mean->right)));
 }
 
+double dynamics_reward_rate(const problem *p, const dynamics *mean, const double *x) {
+    if (!mean->rate_offset)
+        return 0;
+    double sum = 0;
+    for (size_t i = 0; i < mean->size; i++)
+        sum += matrix_doubles(mean->right)[i] * x[i];
+    return (*matrix_doubles(mean->rate_offset) + p->settings.eta.value * sum) /
+           (double)p->settings.n_step;
+}
+
 bool problem_is_rational(const problem *p) {
     return !problem_has_local_weights(p) ||
            number_compare(p->settings.step_size.exponent, (number){1, NULL}) == 0;

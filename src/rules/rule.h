@@ -54,6 +54,8 @@ const rule *rule_named(job *job, const char *name);
 dynamics *problem_dynamics(algebra algebra, const problem *p);
 bool problem_is_rational(const problem *p);
 matrix *dynamics_matrix(const dynamics *mean, number eta); /* base + eta left right' */
+/* J at the coordinates x, for dynamics in doubles; 0 for a rule without it. */
+double dynamics_reward_rate(const problem *p, const dynamics *mean, const double *x);
 
 /* For rules: how often each visited state or pair is updated, times its step over the global one.
  * That is d under a global clock, and d^(1 - exponent) under a local one. */

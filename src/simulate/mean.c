@@ -2,30 +2,45 @@
 
 #include "linear/spectrum.h"
 #include "simulate/weights.h"
+#include "switching/of_dynamics.h"
 
 struct mean_run {
+    const problem *problem;
     const dynamics *dynamics;
     const step_sizes *steps;
-    double eta, n_step;
+    double eta;
     uint64_t step;
     double *x, *change, *values, *maxima;
 };
 
 /* With zero weights and J = 0, the conserved J - eta e'v is 0, as the worst start needs. */
 static dynamics *dynamics_from_zero(job *job, const problem *p, int clock) {
-    problem *zeroed = job_copy(job, p, 1, sizeof *p);
-    zeroed->weights = numbers_new(job, p->weights.count);
+    problem *zeroed = problem_from_zero(job, p);
     zeroed->settings.clock = clock;
     return problem_dynamics((algebra){job, DOUBLES, 0}, zeroed);
+}
+
+static double *witness_coordinates(job *job, const problem *p) {
+    const dynamics *d = dynamics_from_zero(job, p, p->settings.clock);
+    if (d->size > LARGEST_WITNESS)
+        job_fail(job, RLSTAB_TOO_LARGE,
+                 "--init worst looks for a start from which %s diverges among at most %d moving "
+                 "weights, and there are %zu; give the model `weights` instead",
+                 p->rule->title, LARGEST_WITNESS, d->size);
+    family f = family_of_dynamics(job, p, d);
+    witness w = witness_of(job, &f, problem_constant_step(p));
+    if (!w.length)
+        job_fail(job, RLSTAB_BAD_INPUT,
+                 "--init worst needs a start from which %s diverges, and none was found with these "
+                 "options; give the model `weights` instead",
+                 p->rule->title);
+    return diverging_coordinates(job, p, d, &w);
 }
 
 /* The real part of the global clock's least stable mode, with weights of norm 1. */
 static double *worst_coordinates(job *job, const problem *p) {
     if (p->rule->control)
-        job_fail(job, RLSTAB_BAD_INPUT,
-                 "--init worst needs a linear rule, and %s has a mode for each policy; give the "
-                 "model `weights` instead",
-                 p->rule->title);
+        return witness_coordinates(job, p);
     spectrum_require_size(job, p->chain->state_count);
     const dynamics *d = dynamics_from_zero(job, p, GLOBAL_CLOCK);
     const matrix *a = matrix_dense(d->base);
@@ -53,10 +68,10 @@ mean_run *mean_run_new(job *job, const problem *p) {
     const dynamics *d = worst ? dynamics_from_zero(job, p, p->settings.clock)
                               : problem_dynamics((algebra){job, DOUBLES, 0}, p);
     mean_run *r = NEW(job, mean_run, 1);
-    *r = (mean_run){.dynamics = d,
+    *r = (mean_run){.problem = p,
+                    .dynamics = d,
                     .steps = step_sizes_new(job, &p->settings.step_size),
                     .eta = p->settings.eta.value,
-                    .n_step = (double)p->settings.n_step,
                     .x = worst ? worst : matrix_doubles(matrix_dense(d->initial)),
                     .change = NEW(job, double, d->size),
                     .values = NEW(job, double, d->groups ? d->choices->rows : 0),
@@ -109,7 +124,7 @@ double mean_run_weights(const mean_run *r, double *weights) {
     const dynamics *d = r->dynamics;
     memcpy(weights, matrix_doubles(d->origin), d->origin->rows * sizeof(double));
     matrix_apply(d->basis, 1, r->x, weights);
-    return d->rate_offset ? (matrix_doubles(d->rate_offset)[0] + feedback(r)) / r->n_step : 0;
+    return dynamics_reward_rate(r->problem, d, r->x);
 }
 
 starting_point starting_point_of(job *job, const problem *p) {

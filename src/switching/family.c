@@ -61,15 +61,24 @@ static bool row_within(const matrix *m, size_t a, size_t b) {
     return true;
 }
 
-bool family_switches(job *job, const family *f) {
+bool family_same_choice(const family *f, size_t row, size_t other_row) {
+    return row_within(f->choices, row, other_row) && row_within(f->choices, other_row, row);
+}
+
+bool *family_groups_with_gain(job *job, const family *f) {
     bool *has_gain = NEW(job, bool, f->groups);
     for (size_t i = 0; i < f->size; i++)
         for (size_t k = matrix_begin(f->gain, i); k < matrix_begin(f->gain, i + 1); k++)
             has_gain[matrix_column(f->gain, i, k)] |= matrix_doubles(f->gain)[k] != 0;
+    return has_gain;
+}
+
+bool family_switches(job *job, const family *f) {
+    const bool *has_gain = family_groups_with_gain(job, f);
     for (size_t g = 0; g < f->groups; g++)
         for (size_t row = f->first_choice[g] + 1; has_gain[g] && row < f->first_choice[g + 1];
              row++)
-            if (!row_within(f->choices, row, row - 1) || !row_within(f->choices, row - 1, row))
+            if (!family_same_choice(f, row, row - 1))
                 return true;
     return false;
 }
@@ -99,6 +108,10 @@ double largest_magnitude(const double *x, size_t count) {
         if (fabs(x[i]) > largest || isnan(x[i]))
             largest = fabs(x[i]);
     return largest;
+}
+
+double scattered(size_t k) {
+    return 2 * fmod((double)k * (double)k * M_SQRT2 + (double)k * M_PI, 1) - 1;
 }
 
 double frobenius_norm(const matrix *m) {

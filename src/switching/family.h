@@ -32,6 +32,8 @@ void family_add_gain(job *job, const family *f, const double *scores, const uint
                      double *sum);
 
 matrix *family_generator(const family *f, const uint32_t *policy);
+bool family_same_choice(const family *f, size_t row, size_t other_row);
+bool *family_groups_with_gain(job *job, const family *f); /* the others' choices change nothing */
 /* Whether two policies have different generators. */
 bool family_switches(job *job, const family *f);
 /* A dense bound on the rounding error in each entry of any generator. */
@@ -39,6 +41,7 @@ matrix *family_rounding(job *job, const family *f);
 
 /* For vectors, and for the stored entries of a matrix. */
 double largest_magnitude(const double *x, size_t count); /* NaN if an entry is */
+double scattered(size_t k); /* evenly spread on (-1, 1) over k, and the same on every run */
 double frobenius_norm(const matrix *m);
 matrix *absolute_entries(const matrix *m); /* dense */
 matrix *column_of(algebra algebra, const double *x, size_t count);

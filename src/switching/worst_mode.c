@@ -62,11 +62,6 @@ static double rate_gradient(job *job, const family *f, double step, const uint32
     return rate_of(modes->values[leading], step);
 }
 
-/* Evenly spread on (-1, 1) over k, and the same on every run. */
-static double scattered(size_t k) {
-    return 2 * fmod((double)k * (double)k * M_SQRT2 + (double)k * M_PI, 1) - 1;
-}
-
 /* In turn, the greedy policy of a scattered vector, and a scattered policy. */
 static uint32_t *starting_policy(job *job, const family *f, size_t start, double *scores) {
     size_t count = start % 2 ? f->choices->rows : f->size;

@@ -1,0 +1,71 @@
+#include "commands/divergence.h"
+
+#include "commands/greedy.h"
+
+#include <math.h>
+
+witness find_witness(job *job, const problem *p, const dynamics *mean) {
+    if (mean->size > LARGEST_WITNESS)
+        return (witness){0};
+    family f = family_of_dynamics(job, p, mean);
+    return witness_of(job, &f, problem_constant_step(p));
+}
+
+void put_witness_evidence(const dynamics *mean, const witness *w, value *evidence) {
+    value *policies = put_list(evidence, "policies");
+    for (size_t t = 0; t < w->length; t++) {
+        double *choices = put_array(policies, NULL, NULL, mean->groups);
+        for (size_t g = 0; g < mean->groups; g++)
+            choices[g] = w->policies[t * mean->groups + g] - mean->first_choice[g];
+    }
+    put_number(evidence, "eigenvalue", w->eigenvalue);
+    put_array(evidence, "direction", w->direction, mean->size);
+}
+
+bool propose_witness(job *job, const problem *p, value *evidence) {
+    const dynamics *mean = problem_dynamics((algebra){job, DOUBLES, 0}, p);
+    witness w = find_witness(job, p, mean);
+    if (w.length)
+        put_witness_evidence(mean, &w, evidence);
+    return w.length;
+}
+
+static void put_start(job *job, const problem *p, const dynamics *mean, const witness *w,
+                      value *object) {
+    const double *x = diverging_coordinates(job, p, mean, w);
+    matrix_apply(mean->basis, 1, x, put_array(object, "start", NULL, p->features.count));
+    if (p->rule->has_reward_rate)
+        put_number(object, "start_reward_rate", dynamics_reward_rate(p, mean, x));
+}
+
+static const char *growth_words(job *job, double step, double rate) {
+    if (step == 0)
+        return job_format(job, "each time the steps add up to %.3g more", 1 / rate);
+    return job_format(job, "every %.3g steps", 1 / log1p(step * rate));
+}
+
+void put_witness(job *job, const problem *p, const witness *w, value *result) {
+    const dynamics *mean = problem_dynamics((algebra){job, DOUBLES, 0}, problem_from_zero(job, p));
+    double step = problem_constant_step(p), rate = witness_rate(w, step);
+    value *object = put_object(result, "witness");
+    put_text(object, "kind", "%s", w->length == 1 ? "ray" : "cycle");
+    if (w->length == 1)
+        put_number(object, "rate", rate);
+    if (step > 0)
+        put_number(object, "factor", 1 + step * rate);
+    value *policies = put_list(object, "policies");
+    for (size_t t = 0; t < w->length; t++)
+        put_policy(p->model, mean, w->policies + t * mean->groups, put_list(policies, NULL));
+    put_start(job, p, mean, w, object);
+    put_text(result, "reason",
+             "From the weights `witness.start`, %s, and the %s grows by a factor of e %s. %s "
+             "`rlstab simulate --init worst` starts there.",
+             w->length == 1 ? "one policy stays greedy for ever"
+                            : job_format(job, "%zu policies take turns to be greedy", w->length),
+             step > 0 ? "averaged update" : "mean ODE", growth_words(job, step, rate),
+             w->length == 1 ? "That holds at every step size, however small."
+                            : "That holds for this step size alone.");
+    if (!w->is_leading)
+        add_note(result, "The witness does not attract the starts near it, so a simulation may "
+                         "leave it through noise or rounding, and may then converge.");
+}

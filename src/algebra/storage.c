@@ -3,8 +3,12 @@
 
 #include <stdlib.h>
 
+enum { LONG_SUM_BITS = 10000 };
+static const char LONG_SUM[] = "a sum of fractions with unrelated denominators";
+
 void *scalars_new(algebra algebra, size_t count) {
-    job_require_memory(algebra.job, (double)count * (algebra.field == DOUBLES ? 8 : 64),
+    double digits = algebra.field == BALLS ? (double)algebra.precision / 8 : 0;
+    job_require_memory(algebra.job, (double)count * (algebra.field == DOUBLES ? 8 : 64 + digits),
                        "a matrix of this problem");
     if (algebra.field == DOUBLES)
         return NEW(algebra.job, double, count);
@@ -22,8 +26,18 @@ void scalars_add_up(algebra algebra, void *sum, const void *entries, size_t coun
         *(double *)sum = total;
         return;
     }
-    for (size_t i = 0; i < count; i++)
+    /* Unrelated denominators multiply, and whoever divides by the sum pays for each entry again. */
+    double seconds = 0;
+    for (size_t i = 0; i < count; i++) {
         scalar_add(algebra, sum, sum, scalar_at(algebra, entries, i));
+        double bits = algebra.field == RATIONALS ? (double)fmpq_height_bits(sum) : 0;
+        if (bits > LONG_SUM_BITS) {
+            seconds = 5e-13 * bits * bits * (double)count;
+            job_require_budget(algebra.job, seconds, LONG_SUM);
+        }
+    }
+    if (seconds > 0)
+        job_charge(algebra.job, seconds, LONG_SUM);
 }
 
 void scalar_set_rational(algebra algebra, void *x, const fmpq_t exact) {

@@ -2,11 +2,15 @@
 
 #include "algebra/dense.h"
 
+static double descartes_seconds(const arb_poly_t q, slong precision) {
+    double length = (double)arb_poly_length(q);
+    return 2e-6 + length * length * ball_product_seconds(precision);
+}
+
 bool surely_has_no_root(job *job, const arb_poly_t q, const fmpq_t low, const fmpq_t high,
                         slong precision) {
     slong length = arb_poly_length(q);
-    job_charge(job, 2e-6 + (double)length * (double)length * ball_product_seconds(precision),
-               "Descartes' test");
+    job_charge(job, descartes_seconds(q, precision), "Descartes' test");
     job_mark_t mark = job_mark(job);
     arb_ptr c = new_arb(job, (size_t)length + 3);
     arb_ptr from = c + length, width = from + 1, power = from + 2;
@@ -94,6 +98,9 @@ suspects find_suspects(const proof *p, const characteristic *c) {
         drop_shared_roots(p, mixed, wide);
     arb_poly_shift_right(mixed.imaginary, mixed.imaginary,
                          FLINT_MAX(0, arb_poly_valuation(mixed.imaginary)));
+    job_require_budget(p->job,
+                       (double)rlstab_count(cuts) * descartes_seconds(mixed.imaginary, precision),
+                       "testing so many cuts");
     const fmpq *low = new_fmpq(p->job, 1);
     for (size_t i = 0; i <= rlstab_count(cuts); i++) {
         const fmpq *high =

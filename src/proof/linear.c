@@ -1,4 +1,5 @@
 /* A quadratic form as evidence for a linear rule. */
+#include "algebra/dense.h"
 #include "proof/kinds.h"
 
 #include <math.h>
@@ -7,7 +8,11 @@ const dynamics *linear_dynamics(const proof *p, algebra algebra) {
     require(p, !p->problem->rule->control, "this kind of evidence is for linear rules");
     /* Any evidence costs at least this, and the dense matrices alone would take long to build. */
     double size = fmin((double)p->problem->chain->state_count, (double)p->problem->features.count);
-    job_require_budget(p->job, 2e-8 * size * size * size, "a proof at this size");
+    double product = algebra.field == BALLS ? ball_product_seconds(algebra.precision) / 4 : 0;
+    job_require_budget(p->job, fmax(2e-8, product) * size * size * size, "a proof at this size");
+    /* FLINT aborts when memory runs out, and about twenty matrices are held at once. */
+    job_require_memory(p->job, 20 * size * size * (64 + (double)algebra.precision / 8),
+                       "a proof at this size");
     return problem_dynamics(algebra, p->problem);
 }
 

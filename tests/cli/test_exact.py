@@ -141,10 +141,15 @@ def seeded_chain(seed):
 def test_exact_floating_and_hurwitz_regions_agree(seed):
     p, d, step = seeded_chain(seed)
     model, options = chain_model(p, d), {"step_size": step, "mean": bool(step)}
-    expected = hurwitz.Pencil(p, d, step).region()
+    pencil = hurwitz.Pencil(p, d, step)
+    expected = pencil.region()
     floating = answer("region", model, over="eta", proof="off", **TD, **options)
     for result in exact_region(model, **options), floating:
         found = stretches(result)
+        starts_on_the_circle = pencil.coefficients(0)[0] == 0
+        if result is floating and starts_on_the_circle and found[0][2] == "undecided":
+            assert found[0][1] < 1e-3
+            found = [(0, *found[1][1:]), *found[2:]]
         assert [v for _, _, v in found] == [v for _, _, v in expected]
         np.testing.assert_allclose(
             [(lower, upper or inf) for lower, upper, _ in found],

@@ -7,7 +7,7 @@ import pytest
 
 from certificates import certified, changed, rejection
 from program import model_text, refusal, run
-from workloads import chain_model, clock_chain
+from workloads import chain_model, clock_chain, rational_chain
 
 PAPER = "example:clock-25"
 RING = {
@@ -238,3 +238,16 @@ def test_a_model_too_large_for_its_evidence_is_refused_at_once():
         "transitions": [[s, 0, (s + 1) % n, 1] for s in range(n)],
     }
     assert "limit" in refusal("verify", changed(certificate("point"), {"model": ring, **UNNAMED}))
+
+
+def test_work_that_a_short_file_asks_for_is_refused_at_once():
+    finest = {"evidence.precision": 65536}
+    cuts = {"evidence.cuts": [f"{k}e-30" for k in range(1, 100000)]}
+    dense = {"model": chain_model(*rational_chain(30, 0)), **UNNAMED}
+    assert "many cuts" in refusal("verify", changed(certificate("region"), finest | cuts | dense))
+    ring = {"states": 600, "transitions": [[s, 0, (s + 1) % 600, 1] for s in range(600)]}
+    form = changed(certificate("stable form"), {"model": ring, **finest})
+    assert "a proof at this size" in refusal("verify", form)
+    rows = [[0, 0, 0, 1]] + [[0, 0, 0, Fraction(1, 10**200 + k)] for k in range(10000)]
+    unrelated = changed(certificate("point"), {"model": {"states": 1, "transitions": rows}})
+    assert "unrelated denominators" in refusal("verify", unrelated)

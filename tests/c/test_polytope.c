@@ -90,12 +90,12 @@ JOB_TEST(a_defective_set_gets_a_looser_bound) {
 
 JOB_TEST(threads_do_not_change_a_large_polytope) {
     uint64_t seed = 5;
-    matrix_set set = draw_pair(job, 24, false, &seed);
+    matrix_set set = draw_pair(job, 20, false, &seed);
     job_set_threads(job, 1);
-    outcome alone = run_method(job, &set, 0.4);
+    outcome alone = run_method(job, &set, 0.8);
     job_set_threads(job, 3);
-    outcome together = run_method(job, &set, 0.4);
-    assert_true(alone.report.linear_programs > 3000);
+    outcome together = run_method(job, &set, 0.8);
+    assert_in_range(alone.report.linear_programs, 4000, 1000000);
     assert_int_equal(alone.report.linear_programs, together.report.linear_programs);
     assert_true(value_equal(alone.evidence, together.evidence));
 }

@@ -1,7 +1,7 @@
 /* Common forms: what the search finds, the checker must accept, and no less than the truth. */
 #include "support.h"
 
-#include "algebra/dense.h"
+#include "jsr/methods.h"
 #include "jsr/quadratic/search.h"
 #include "proof/quadratic.h"
 
@@ -13,15 +13,20 @@ typedef struct claim {
     double step, growth;
 } claim;
 
-static void check_claim(job *job, void *data) {
-    const claim *c = data;
-    size_t n = c->set->size;
-    ball_set balls = {n, c->set->count, NEW(job, arb_mat_struct *, c->set->count), 128};
+static ball_set enclose(job *job, const matrix_set *set) {
+    size_t n = set->size;
+    ball_set balls = {n, set->count, NEW(job, arb_mat_struct *, set->count), 128};
     for (size_t i = 0; i < balls.count; i++) {
         balls.matrices[i] = new_arb_mat(job, n, n);
         for (size_t k = 0; k < n * n; k++)
-            arb_set_d(arb_mat_entry(balls.matrices[i], k / n, k % n), set_matrix(c->set, i)[k]);
+            arb_set_d(arb_mat_entry(balls.matrices[i], k / n, k % n), set_matrix(set, i)[k]);
     }
+    return balls;
+}
+
+static void check_claim(job *job, void *data) {
+    const claim *c = data;
+    ball_set balls = enclose(job, c->set);
     value *evidence = value_new(job);
     put_common_form(evidence, c->form);
     arb_ptr numbers = new_arb(job, 2);
@@ -94,11 +99,44 @@ JOB_TEST(ascent_finds_the_members_that_matter) {
     assert_close(estimate, proved_growth(job, &set, 0.1, 1, -3), 0.05);
 }
 
+/* Turns of growing length pass through longer products and higher powers. */
+JOB_TEST(every_bound_of_the_method_is_proved) {
+    uint64_t seed = 3;
+    size_t with_products = 0, with_powers = 0;
+    for (size_t trial = 0; trial < 30; trial++) {
+        size_t n = 2 + trial % 3;
+        double *entries = NEW(job, double, 2 * n * n);
+        for (size_t k = 0; k < 2 * n * n; k++)
+            entries[k] = trial % 2 ? draw_normal(&seed) : (double)draw_below(&seed, 4) - 1;
+        matrix_set set = {n, 2, entries};
+        ball_set balls = enclose(job, &set);
+        product known = product_new(job, &set, (uint32_t[]){0, 1}, 2);
+        if (known.rate == 0)
+            continue;
+        method_turn turn = {&known, 1, known.rate * (1 + 1e-8), INFINITY, 1e-4};
+        method_report report = {INFINITY};
+        void *state = QUADRATIC_METHOD.start(job, &set);
+        for (int i = 0; i < 8; i++, turn.work *= 2) {
+            QUADRATIC_METHOD.advance(job, state, &turn, &report);
+            value *evidence = value_new(job);
+            QUADRATIC_METHOD.write_evidence(job, state, evidence);
+            arb_ptr upper = new_arb(job, 1);
+            by_common_form(&(proof){job, "test"}, evidence, &balls, upper);
+            assert_close(arf_get_d(arb_midref(upper), ARF_RND_NEAR), report.upper, 1e-14);
+            assert_true(report.upper >= known.rate);
+            with_products += rlstab_number(rlstab_get(evidence, "length")) > 1;
+            with_powers += rlstab_number(rlstab_get(evidence, "power")) > 2;
+        }
+    }
+    assert_true(with_products > 0 && with_powers > 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_quartic_form_goes_past_every_quadratic_one),
         cmocka_unit_test(one_ode_grows_at_its_abscissa),
         cmocka_unit_test(seeded_forms_are_proved_at_every_power),
+        cmocka_unit_test(every_bound_of_the_method_is_proved),
         cmocka_unit_test(ascent_finds_the_members_that_matter),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

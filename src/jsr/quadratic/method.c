@@ -189,12 +189,17 @@ static void advance(job *job, void *state, const method_turn *turn, method_repor
 }
 
 static void write_evidence(job *job, const void *state, value *evidence) {
-    (void)job;
     const lift *best = ((const quadratic_state *)state)->best;
     put_text(evidence, "kind", "common-form");
     put_number(evidence, "bound", lift_bound(best));
     put_number(evidence, "length", (double)best->length);
-    put_common_form(evidence, search_best(best->search));
+    /* The checker divides the matrices by the bound, and the search divided them by the unit. */
+    common_form form = *search_best(best->search);
+    size_t entries = form.correction_count * form.lifted_size * form.lifted_size;
+    form.corrections = job_copy(job, form.corrections, entries, sizeof(double));
+    cblas_dscal((int)entries, pow(best->unit / lift_bound(best), lift_exponent(best)),
+                form.corrections, 1);
+    put_common_form(evidence, &form);
 }
 
 const method QUADRATIC_METHOD = {"common form", start, advance, write_evidence};

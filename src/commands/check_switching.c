@@ -1,11 +1,10 @@
 /* The verdict on the mean dynamics of a rule with a maximum. docs/q-learning.md has the theory. */
+#include "commands/divergence.h"
 #include "commands/greedy.h"
+#include "commands/prove_switching.h"
 #include "commands/verdict.h"
 #include "switching/fixed_point.h"
-#include "switching/growth.h"
-#include "switching/of_dynamics.h"
 
-#include <float.h>
 #include <math.h>
 
 /* Whether the table has one action a state, and no discount, regularisation or end of an episode
@@ -38,38 +37,13 @@ static verdict judge(job *job, const problem *p, const growth_bounds *growth) {
     return growth->nonnegative && conserves_constants(job, p) ? MARGINAL : UNDECIDED;
 }
 
-/* step rate, rounded to that side, also past the rounding of the step itself. */
-static double times_step(double step, double rate, int side) {
-    return step * rate + side * 4 * DBL_EPSILON * fabs(step * rate);
-}
-
-static double jsr_bound(double step, double rate, int side) {
-    double change = times_step(step, rate, side), jsr = 1 + change;
-    if (side * (jsr - 1) < side * change || jsr < 0.5 || jsr > 2)
-        jsr = nextafter(jsr, (double)side * INFINITY);
-    return fmax(jsr, 0);
-}
-
-static void put_interval(value *result, const char *key, double lower, double upper) {
-    value *interval = put_object(result, key);
-    put_number(interval, "lower", lower);
-    put_number(interval, "upper", upper);
-}
-
-static void put_figures(value *result, const growth_bounds *growth, double step, bool moves) {
-    if (step == 0) {
-        put_interval(result, "growth_bounds", growth->lower, growth->upper);
-        if (growth->upper < 0 && moves)
-            put_number(result, "time_constant", -1 / growth->upper);
-        return;
-    }
-    put_interval(result, "jsr", jsr_bound(step, growth->lower, -1),
-                 moves ? jsr_bound(step, growth->upper, 1) : 0);
-    if (growth->upper >= 0 || !moves)
-        return;
-    double least_gap = -times_step(step, growth->upper, 1);
-    put_interval(result, "one_minus_jsr", least_gap, fmin(1, -times_step(step, growth->lower, -1)));
-    put_number(result, "time_constant", -1 / log1p(-least_gap));
+static void put_figures(job *job, const problem *p, switching_facts facts, bool moves,
+                        value *result) {
+    double step = problem_constant_step(p);
+    put_rate_bounds(job, p, facts.lower, facts.upper, result);
+    if (facts.upper < 0 && moves)
+        put_number(result, "time_constant",
+                   -1 / (step > 0 ? log1p(fmax(-1, step * facts.upper)) : facts.upper));
 }
 
 static const char *stable_reason(const growth_bounds *growth, double step) {
@@ -87,8 +61,9 @@ static const char *stable_reason(const growth_bounds *growth, double step) {
 
 static const char *other_reason(verdict v, const growth_bounds *growth, double step) {
     if (v == MARGINAL)
-        return "With one action a state, discount 1 and no end to an episode, adding a constant to "
-               "all values changes no update. The values may drift without bound.";
+        return "The greedy choice never changes the mean update's matrix, and its growth is "
+               "exactly "
+               "on the boundary of stability. The weights may drift without bound.";
     if (v == UNSTABLE)
         return step > 0 ? "The greedy choice never changes the averaged update's matrix, and its "
                           "spectral radius is above 1."
@@ -145,21 +120,61 @@ static void put_fixed_point(job *job, const problem *p, const dynamics *mean, co
     put_greedy(job, p, weights, result);
 }
 
+typedef struct divergence {
+    const dynamics *mean;
+    witness witness;
+} divergence;
+
+static void propose_divergence(job *job, const void *data, value *part) {
+    (void)job;
+    const divergence *found = data;
+    put_witness_evidence(found->mean, &found->witness, part);
+}
+
+/* Where the bounds do not decide. A witness that the checker could not test stands if it is clear.
+ */
+static witness seek_witness(switching_prover *sp, const dynamics *mean) {
+    const proof *p = &sp->prover->proof;
+    divergence found = {mean, find_witness(p->job, p->problem, mean)};
+    if (!found.witness.length || switching_attempt(sp, WITNESS_PART, propose_divergence, &found))
+        return found.witness;
+    bool is_untested = !sp->family.mean || sp->prover->was_too_large;
+    return is_untested && !found.witness.is_close ? found.witness : (witness){0};
+}
+
+/* The proved facts, unless floating point has a verdict or bounds that the checker did not pass. */
+static switching_facts settle(switching_prover *sp, const growth_bounds *growth, verdict seeming) {
+    bool has_bounds = isfinite(sp->facts.upper) || !isfinite(growth->upper);
+    if (sp->facts.verdict == UNDECIDED && (seeming != UNDECIDED || !sp->family.mean || !has_bounds))
+        return (switching_facts){growth->lower, growth->upper, seeming};
+    switching_prover_finish(sp);
+    return sp->facts;
+}
+
 verdict check_switching(prover *pr, const dynamics *mean) {
     job *job = pr->proof.job;
     const problem *p = pr->proof.problem;
     value *result = pr->result;
-    const schedule *steps = &p->settings.step_size;
-    double step = schedule_is_constant(steps) ? steps->scale.value : 0;
+    double step = problem_constant_step(p);
     family f = family_of_dynamics(job, p, mean);
     growth_bounds growth = growth_bounds_of(job, &f, step, mean->basis);
     job_poll(job);
     if (job_time_left(job) == 0)
         add_note(result, "The time limit ended the search, so the bounds may be wider than usual.");
-    verdict v = judge(job, p, &growth);
-    put_figures(result, &growth, step, f.size > 0);
-    explain(result, v, &growth, step, f.size > 0);
-    if (v == STABLE)
+    switching_prover *sp = switching_prover_new(pr, f.size);
+    prove_growth(sp, &f, step, &growth);
+    verdict seeming = judge(job, p, &growth);
+    witness diverging = {0};
+    if (seeming == UNDECIDED && sp->facts.verdict == UNDECIDED)
+        diverging = seek_witness(sp, mean);
+    if (diverging.length)
+        seeming = UNSTABLE;
+    switching_facts facts = settle(sp, &growth, seeming);
+    put_figures(job, p, facts, f.size > 0, result);
+    explain(result, facts.verdict, &growth, step, f.size > 0);
+    if (diverging.length)
+        put_witness(job, p, &diverging, result);
+    if (facts.verdict == STABLE)
         put_fixed_point(job, p, mean, &f, result);
-    return v;
+    return facts.verdict;
 }

@@ -97,13 +97,12 @@ static void propose_and_check(job *job, void *data) {
     pr->has_passed = true;
 }
 
-static void run_attempt(attempt a) {
-    prover *pr = a.prover;
+bool prover_try(prover *pr, job_body *body, void *data) {
     job *job = pr->proof.job;
     if (pr->proof.settings->proof == PROOF_OFF)
-        return;
+        return false;
     job_set_budget(job, pr->budget);
-    rlstab_status status = job_try(job, propose_and_check, &a);
+    rlstab_status status = job_try(job, body, data);
     pr->budget = job_budget(job);
     job_set_budget(job, INFINITY);
     pr->was_too_large = status == RLSTAB_TOO_LARGE;
@@ -111,18 +110,19 @@ static void run_attempt(attempt a) {
         job_poll(job);
         pr->obstacle = job_format(job, "%s", job_message(job));
     }
+    return status == RLSTAB_OK;
 }
 
 bool prover_attempt(prover *pr, proposal *propose, void *data) {
     if (pr->has_passed)
         return false;
-    run_attempt((attempt){pr, propose, data, false});
+    prover_try(pr, propose_and_check, &(attempt){pr, propose, data, false});
     return pr->has_passed;
 }
 
 verdict prover_attempt_sampled(prover *pr, proposal *propose, void *data) {
     if (!pr->sampled)
-        run_attempt((attempt){pr, propose, data, true});
+        prover_try(pr, propose_and_check, &(attempt){pr, propose, data, true});
     return pr->sampled ? pr->of_run : UNDECIDED;
 }
 

@@ -22,6 +22,9 @@ prover *prover_new(job *job, const problem *p, value *result);
 /* Copies the claim into the result, and writes the certificate. */
 void prover_accept(prover *pr, const value *claim, const value *evidence);
 
+/* Runs a step of a proof within the budget. False if it fails, or if proofs are off. */
+bool prover_try(prover *pr, job_body *body, void *data);
+
 /* Fills the claim with keys of the result, and the evidence. It may fail. */
 typedef void proposal(job *job, void *data, value *claim, value *evidence);
 

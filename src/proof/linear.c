@@ -1,11 +1,11 @@
 /* A quadratic form as evidence for a linear rule. */
 #include "algebra/dense.h"
 #include "proof/kinds.h"
+#include "proof/switching.h"
 
 #include <math.h>
 
 const dynamics *linear_dynamics(const proof *p, algebra algebra) {
-    require(p, !p->problem->rule->control, "this kind of evidence is for linear rules");
     /* Any evidence costs at least this, and the dense matrices alone would take long to build. */
     double size = fmin((double)p->problem->chain->state_count, (double)p->problem->features.count);
     double product = algebra.field == BALLS ? ball_product_seconds(algebra.precision) / 4 : 0;
@@ -13,7 +13,16 @@ const dynamics *linear_dynamics(const proof *p, algebra algebra) {
     /* FLINT aborts when memory runs out, and about twenty matrices are held at once. */
     job_require_memory(p->job, 20 * size * size * (64 + (double)algebra.precision / 8),
                        "a proof at this size");
-    return problem_dynamics(algebra, p->problem);
+    dynamics *mean = problem_dynamics(algebra, p->problem);
+    if (!p->problem->rule->control)
+        return mean;
+    require(p, has_one_mode(p->problem, mean), "this kind of evidence is for linear rules");
+    const matrix *rows = matrix_pick_rows(mean->choices, mean->first_choice, mean->groups);
+    mean->base = matrix_subtract(mean->base, matrix_multiply(mean->gain, rows));
+    mean->recurrent = NULL;
+    if (!mean->left)
+        mean->left = mean->right = matrix_zeros(algebra, mean->size, 1);
+    return mean;
 }
 
 /* With A x = m x, x* Q x = (2 Re m - step |m|^2) x* S x, and the bracket is positive just where the

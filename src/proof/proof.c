@@ -17,6 +17,7 @@ static const evidence_kind KINDS[] = {
     {"lyapunov-form", .at_a_point = by_lyapunov_form},
     {"stationary-weights", .at_a_point = by_stationary_weights, .holds_for_every_eta = true},
     {"unit-weights", .at_a_point = by_unit_weights, .holds_for_every_eta = true},
+    {"switching", .at_a_point = by_switching, .further_keys = "jsr|one_minus_jsr|growth_bounds|"},
     {"crossing-polynomial", .over_a_region = by_crossing_polynomial},
 };
 enum { KIND_COUNT = sizeof KINDS / sizeof *KINDS };

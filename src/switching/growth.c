@@ -75,8 +75,11 @@ static void bound_long_step(job *job, const family *f, const double *diagonal, d
     for (size_t i = 0; i < f->size; i++) {
         double overshoot = diagonal[i] - 2 / step, error = rounding * (diagonal[i] + 2 / step);
         reflected[i] = fmin(diagonal[i], -overshoot - error);
-        if (!unavoidable[i])
-            narrow(bounds, overshoot - error, INFINITY);
+        if (!unavoidable[i] && overshoot - error > bounds->lower) {
+            bounds->lower = overshoot - error;
+            bounds->overshoots = true;
+            bounds->avoided = i;
+        }
     }
     bounds->majorant = perron_bounds_of(job, f, reflected);
     narrow(bounds, -INFINITY, bounds->majorant.upper);

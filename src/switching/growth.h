@@ -13,6 +13,8 @@ typedef struct growth_bounds {
     /* What the bounds rest on; each is zeros unless its method was used. */
     perron_bounds perron;   /* of the generators */
     perron_bounds majorant; /* of nonnegative modes that dominate these, at too long a step */
+    bool overshoots;        /* then the mode's own factor at this coordinate is below 0: */
+    size_t avoided;         /* the fastest that some policy never chooses */
     mode_growth worst;
     quadratic_bound quadratic;
 } growth_bounds;

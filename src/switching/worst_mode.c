@@ -18,12 +18,14 @@ mode_growth mode_growth_of(job *job, const family *f, double step, uint32_t *pol
     job_mark_t mark = job_mark(job);
     spectrum *modes = spectrum_of(job, family_generator(f, policy));
     modes->backward_error += frobenius_norm(family_rounding(job, f));
-    mode_growth growth = {policy, -INFINITY, -INFINITY};
+    mode_growth growth = {policy, -INFINITY, -INFINITY, modes->values[0], modes->backward_error};
     double trace = 0;
     for (size_t i = 0; i < modes->count; i++) {
         double rate = rate_of(modes->values[i], step), error = spectrum_error(job, modes, i);
         growth.lower = fmax(growth.lower, rate - error);
         growth.upper = fmax(growth.upper, rate + error);
+        if (rate > rate_of(growth.eigenvalue, step))
+            growth.eigenvalue = modes->values[i];
         trace += creal(modes->values[i]);
     }
     /* The eigenvalues' mean is accurate even where none of them is. */

@@ -3,11 +3,15 @@
 
 #include "switching/family.h"
 
+#include <complex.h>
+
 /* A growth rate is the real part of an ODE's eigenvalue or, at a positive step, (radius - 1) /
  * step, which keeps the digits that a radius near 1 would lose. */
 typedef struct mode_growth {
     uint32_t *policy;
-    double lower, upper; /* on this one mode's rate, allowing for rounding */
+    double lower, upper;       /* on this one mode's rate, allowing for rounding */
+    double complex eigenvalue; /* of its generator, that gives the rate */
+    double error;              /* of the generator's entries */
 } mode_growth;
 
 mode_growth mode_growth_of(job *job, const family *f, double step, uint32_t *policy);

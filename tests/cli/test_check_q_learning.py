@@ -102,7 +102,7 @@ def test_one_policy_gets_the_linear_test():
     rows = [[0, 0, 1, 1], [1, 0, 1, 1]]
     doubling = {"states": 2, "transitions": rows, "features": [[1], [2]], "sampling": [0.5, 0.5]}
     verdicts = [check(doubling, discount=d)["verdict"] for d in (0.83, "5/6", 0.84)]
-    assert verdicts == ["stable", "undecided", "unstable"]
+    assert verdicts == ["stable", "marginal", "unstable"]
 
 
 def test_zero_features_leave_the_weights_alone():
@@ -197,7 +197,7 @@ def test_bounds_agree_with_the_listed_modes(seed, tabular):
     assert (result["verdict"] == "stable") == (bounds["upper"] < boundary)
     if result["verdict"] == "stable":
         problem.assert_limit(result, c)
-    if result["verdict"] == "unstable":
+    if result["verdict"] == "unstable" and "witness" not in result:
         assert np.ptp(generators, axis=0).max() < 1e-12
 
 

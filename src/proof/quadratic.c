@@ -112,7 +112,7 @@ void require_common_form(const proof *p, const value *evidence, const ball_set *
 static void check_products(form_check *f, matrix *const *factors, size_t count,
                            const matrix *before, size_t length) {
     if (length == 0) {
-        check_generator(f, matrix_subtract(before, matrix_identity(f->balls, before->rows)));
+        check_generator(f, matrix_subtract(before, matrix_identity(f->balls, f->basis->rows)));
         return;
     }
     for (size_t i = 0; i < count; i++) {

@@ -42,7 +42,8 @@ static level next_level(job *job, size_t n, size_t degree, const level *below) {
 monomials *monomials_new(job *job, size_t variables, size_t degree) {
     monomials *m = NEW(job, monomials, 1);
     *m = (monomials){variables, degree, NEW(job, level, 2 * degree + 1)};
-    m->levels[0] = (level){.count = 1, .last = NEW(job, uint32_t, 1)};
+    m->levels[0] =
+        (level){1, NEW(job, uint32_t, 1), NEW(job, uint32_t, 1), NEW(job, uint32_t, variables)};
     for (size_t k = 1; k <= 2 * degree; k++)
         m->levels[k] = next_level(job, variables, k, m->levels + k - 1);
     return m;

@@ -60,8 +60,8 @@ static const char *reason_for(job *job, const problem *p, const region *of_mean)
                        "still grow, and no test here rules that out.",
                        text,
                        run_follows_mean(p) ? "so is the sampled run"
-                                           : "the step is unsafe, though samples along a "
-                                             "trajectory are dependent and need not follow it");
+                                           : "a run along a trajectory may diverge too, but its "
+                                             "samples are dependent, so that is not proved");
     return text;
 }
 

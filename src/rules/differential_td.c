@@ -51,13 +51,11 @@ static dynamics *mean_dynamics(algebra algebra, const problem *p) {
 ALWAYS_INLINE bool update(learner *l, sample s, double step) {
     double *v = l->weights, rate = l->scalars.reward_rate;
     /* A step that stays put reads the spare zero twice, and so need not wait for the last write. */
-    size_t from = s.row, to = s.next;
-    size_t here = select_below(0, from ^ to, from, l->count);
-    size_t there = select_below(0, from ^ to, to, l->count);
-    double delta = (s.reward + (v[there] - v[here])) - rate;
-    double size = step * s.ratio;
-    double value = v[from] + size * delta;
-    rate += (l->eta * size) * delta;
+    uint64_t from = s.row, here = from, there = s.next;
+    replace_if_equal(&here, &there, l->count);
+    double gain = s.reward + (v[there] - v[here]), size = step * s.ratio, pull = l->eta * size;
+    double value = v[from] + size * (gain - rate);
+    rate = (rate + pull * gain) - pull * rate; /* in this order, little waits for the last J */
     bool finite = !RARELY(!isfinite(value + rate)) || (isfinite(value) && isfinite(rate));
     if (!finite && s.ratio == 0)
         return true; /* only the unused delta overflowed */

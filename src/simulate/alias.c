@@ -98,3 +98,49 @@ alias_table alias_finish(alias_builder *builder) {
         }
     return *table;
 }
+
+/* A quick slot is its cut and then two fields, each a label plus 1, or 0 for an unusual choice. */
+enum { CUT_BITS = 16, FIELD_BITS = 24, FIELD_LIMIT = 1 << FIELD_BITS };
+
+static uint64_t quick_field(choice c, choice usual) {
+    uint64_t field = (uint64_t)(choice_label(c) & INT32_MAX) + 1;
+    return same_row(c, usual) && field < FIELD_LIMIT ? field : 0;
+}
+
+quick_row quick_row_of(job *job, const alias_table *table, size_t row, size_t usual) {
+    size_t first = choice_first_slot(table->rows[row]), mask = UINT64_MAX >> table->rows[row] % 64;
+    uint64_t *slots = NEW(job, uint64_t, mask + 1);
+    for (size_t i = 0; i <= mask; i++) {
+        const choice *both = table->slots[first + i];
+        slots[i] = table->cuts[first + i] | quick_field(both[0], table->rows[usual]) << CUT_BITS |
+                   quick_field(both[1], table->rows[usual]) << (CUT_BITS + FIELD_BITS);
+    }
+    return (quick_row){slots, mask};
+}
+
+ALWAYS_INLINE void pick_all(quick_row row, const uint64_t *words, unsigned shift, int64_t *labels,
+                            size_t count) {
+#pragma GCC unroll 2
+    for (size_t i = 0; i < count; i += STREAMS) {
+        streams slots, coins = *(const streams *)(words + i) >> shift & UINT16_MAX;
+        for (int k = 0; k < STREAMS; k++)
+            slots[k] = row.slots[words[i + k] >> (shift + CUT_BITS) & row.mask];
+        streams cuts = slots & UINT16_MAX;
+        streams first = slots >> CUT_BITS & (FIELD_LIMIT - 1) & -((coins - cuts) >> 63);
+        streams second = slots >> (CUT_BITS + FIELD_BITS) & -((cuts - coins) >> 63);
+        *(streams *)(labels + i) = (first | second) - 1;
+    }
+}
+
+EVERY_WIDTH static void fill_labels(quick_row row, const uint64_t *words, bool upper_half,
+                                    int64_t *labels, size_t count) {
+    if (upper_half)
+        pick_all(row, words, 32, labels, count);
+    else
+        pick_all(row, words, 0, labels, count);
+}
+
+void quick_picks(quick_row row, const uint64_t *words, bool upper_half, int64_t *labels,
+                 size_t count) {
+    fill_labels(row, words, upper_half, labels, count);
+}

@@ -43,30 +43,26 @@ ALWAYS_INLINE choice alias_draw(const alias_table *table, choice row, generator 
     return alias_pick(table, row, bits, (uint16_t)bits, g);
 }
 
-/* One row, made ready for many draws. */
-typedef struct fixed_row {
-    const choice *choices;
-    const uint16_t *cuts;
-    const double *rests;
+/* A compact copy of one row, for draws in vectors that nearly always lead to one `usual` row. */
+typedef struct quick_row {
+    const uint64_t *slots;
     uint64_t mask;
-} fixed_row;
+} quick_row;
 
-ALWAYS_INLINE fixed_row fixed_row_of(const alias_table *table, choice row) {
-    size_t first = choice_first_slot(row);
-    return (fixed_row){(const choice *)(table->slots + first), table->cuts + first,
-                       table->rests + first, UINT64_MAX >> row % 64};
+quick_row quick_row_of(job *job, const alias_table *table, size_t row, size_t usual);
+
+/* One draw for each word, with `count` rounded up to a multiple of STREAMS. A narrow row needs only
+ * half a word. Gives the label without its top bit, or -1 to leave the draw to finish_pick. */
+void quick_picks(quick_row row, const uint64_t *words, bool upper_half, int64_t *labels,
+                 size_t count);
+
+ALWAYS_INLINE bool is_narrow(quick_row row) { return row.mask <= UINT16_MAX; }
+
+/* The whole draw that quick_picks begins with the same bits. */
+ALWAYS_INLINE choice finish_pick(const alias_table *table, choice row, uint64_t bits,
+                                 generator *g) {
+    return alias_pick(table, row, bits >> 16 << row % 64, (uint16_t)bits, g);
 }
-
-/* Uses the low bits: only 32 of them for a narrow row, so that one word can serve two draws. */
-ALWAYS_INLINE choice fixed_pick(const fixed_row *row, uint64_t bits, generator *g) {
-    size_t slot = bits >> 16 & row->mask;
-    uint16_t coin = (uint16_t)bits, cut = row->cuts[slot];
-    if (RARELY(coin == cut))
-        return row->choices[2 * slot + (random_uniform(g) >= row->rests[slot])];
-    return row->choices[2 * slot + (cut < coin)];
-}
-
-ALWAYS_INLINE bool is_narrow(const fixed_row *row) { return row->mask <= UINT16_MAX; }
 
 /* Rows are numbered from 0 and may be built in any order. Weights need no normalising, and those
  * that are not positive are dropped. A row that is left empty must never be drawn from. */

@@ -59,7 +59,6 @@ typedef struct block {
     size_t count;
     const sample *const *samples; /* NULL to draw them step by step */
     const double *steps;          /* NULL, with drawn samples, to go by the visits */
-    struct active_steps *ahead;   /* under global skipping, the next block, to be drawn meanwhile */
 } block;
 
 /* Returns how many of the block's updates came before an overflow: all, if there is none. */

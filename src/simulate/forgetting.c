@@ -94,6 +94,7 @@ typedef struct table_maker {
     const moves *all;
     const idle_split *split;
     bool local;
+    uint32_t *place; /* for each outcome, in the skipper's samples */
 } table_maker;
 
 /* Arriving in a state also settles whether the next step is special. */
@@ -107,7 +108,8 @@ static void add_arrival(const table_maker *maker, double weight, uint32_t label,
 
 static void add_step(const table_maker *maker, double weight, size_t outcome, bool may_forget) {
     size_t next = maker->all->samples[outcome].next;
-    uint32_t label = !maker->split->idle[outcome] ? outcome : IDLE | (maker->local ? outcome : 1);
+    uint32_t place = maker->place[outcome];
+    uint32_t label = !maker->split->idle[outcome] ? place : IDLE | (maker->local ? place : 1);
     if (next == RESTART)
         alias_add(maker->table, weight, label, START_ROW);
     else
@@ -119,18 +121,44 @@ static bool joins_gap(const table_maker *maker, size_t outcome) {
     return !maker->local && maker->split->idle[outcome];
 }
 
+/* Its weight in FRESH_ROW or RARE_ROW. */
+static double kept_weight(const table_maker *maker, size_t outcome) {
+    return fresh_weight(maker->all, maker->split, outcome) *
+           (joins_gap(maker, outcome) ? maker->split->special : 1);
+}
+
 /* Unlikely idle steps share one entry of FRESH_ROW, which then stays in the cache. */
+static bool is_rare(const table_maker *maker, size_t outcome) {
+    return maker->split->idle[outcome] &&
+           kept_weight(maker, outcome) < maker->split->special / (8 * (double)maker->all->count);
+}
+
+/* Copies the samples that a run reads, with those that it reads often side by side. */
+static void gather_samples(job *job, const table_maker *maker, skipper *s) {
+    enum { ACTIVE, COMMON_IDLE, RARE_IDLE };
+    const moves *all = maker->all;
+    job_require_memory(job, (double)all->count * sizeof(sample), "sampling the model");
+    sample *samples = NEW(job, sample, all->count);
+    uint32_t count = 0;
+    for (int kind = ACTIVE; kind <= (maker->local ? RARE_IDLE : ACTIVE); kind++) {
+        for (size_t k = 0; k < all->count; k++)
+            if (maker->split->weight[k] > 0 && kind == maker->split->idle[k] + is_rare(maker, k))
+                samples[maker->place[k] = count++] = all->samples[k];
+        if (kind == ACTIVE)
+            s->active_count = count;
+    }
+    s->samples = samples;
+}
+
 static void add_fresh_rows(const table_maker *maker) {
     const moves *all = maker->all;
-    double special = maker->split->special, rare_total = 0;
+    double rare_total = 0;
     for (int rare = 1; rare >= 0; rare--) {
         for (size_t k = 0; k < all->count; k++) {
-            double weight = fresh_weight(all, maker->split, k);
-            double kept = joins_gap(maker, k) ? weight * special : weight;
-            if (rare != (maker->split->idle[k] && kept < special / (8 * (double)all->count)))
+            if (rare != is_rare(maker, k))
                 continue;
-            add_step(maker, weight, k, !joins_gap(maker, k));
-            rare_total += rare ? kept : 0;
+            add_step(maker, fresh_weight(all, maker->split, k), k, !joins_gap(maker, k));
+            rare_total += rare ? kept_weight(maker, k) : 0;
         }
         if (!rare)
             alias_add(maker->table, rare_total, maker->local ? NO_STEP : IDLE, RARE_ROW);
@@ -164,10 +192,12 @@ static void add_gap_row(const table_maker *maker) {
     alias_add(maker->table, two * before, IDLE | (g + 1), FORGET_ROW);
 }
 
-alias_table forgetting_table(job *job, const moves *all, const idle_split *split, bool local) {
-    alias_builder *table = alias_begin(job, FIRST_STATE_ROW + all->states,
-                                       4 * all->count + 3 * all->states + LONGEST_GAP + 1);
-    table_maker maker = {table, all, split, local};
+static alias_table forgetting_table(job *job, table_maker maker) {
+    const moves *all = maker.all;
+    const idle_split *split = maker.split;
+    bool local = maker.local;
+    alias_builder *table = maker.table = alias_begin(
+        job, FIRST_STATE_ROW + all->states, 4 * all->count + 3 * all->states + LONGEST_GAP + 1);
     for (size_t state = 0; state < all->states; state++)
         add_arrival(&maker, all->start[state], state, state, true);
     alias_end_row(table, START_ROW);
@@ -184,4 +214,22 @@ alias_table forgetting_table(job *job, const moves *all, const idle_split *split
         alias_end_row(table, FIRST_STATE_ROW + state);
     }
     return alias_finish(table);
+}
+
+skipper *forgetting_skipper(job *job, const moves *all, idle_split split, bool local) {
+    skipper *s = NEW(job, skipper, 1);
+    *s = (skipper){.iid = all->iid, .states = all->states, .split = split};
+    table_maker maker = {
+        .all = all, .split = &split, .local = local, .place = NEW(job, uint32_t, all->count)};
+    gather_samples(job, &maker, s);
+    s->table = forgetting_table(job, maker);
+    job_free(job, maker.place);
+    s->fresh = quick_row_of(job, &s->table, FRESH_ROW, FORGET_ROW);
+    if (local) {
+        s->poisson = poisson_table_new(job);
+    } else {
+        s->gaps = quick_row_of(job, &s->table, FORGET_ROW, FRESH_ROW);
+        s->quick = is_narrow(s->fresh);
+    }
+    return s;
 }

@@ -15,11 +15,19 @@ generator generator_of_seed(random_pool *pool, uint64_t seed) {
 
 #define ROTATE_LEFT(bits, by) ((bits) << (by) | (bits) >> (64 - (by)))
 
-EVERY_WIDTH static void fill_words(random_pool *pool) {
+static const uint64_t BITS_OF_ONE = 0x3ffULL << 52;
+
+typedef double reals __attribute__((vector_size(sizeof(streams)), aligned(8), may_alias));
+
+ALWAYS_INLINE void generate(random_pool *pool, void *out, size_t count, bool as_uniforms) {
     streams a = pool->state[0], b = pool->state[1], c = pool->state[2], d = pool->state[3];
 #pragma GCC unroll 4
-    for (size_t i = 0; i < POOL_SIZE; i += STREAMS) {
-        *(streams *)(pool->words + i) = ROTATE_LEFT(a + d, 23) + a;
+    for (size_t i = 0; i < (count + STREAMS - 1) / STREAMS; i++) {
+        streams words = ROTATE_LEFT(a + d, 23) + a;
+        if (as_uniforms)
+            ((reals *)out)[i] = (reals)(words >> 12 | BITS_OF_ONE) - (1 - 0x1p-53);
+        else
+            ((streams *)out)[i] = words;
         streams shifted = b << 17;
         c ^= a;
         d ^= b;
@@ -34,21 +42,47 @@ EVERY_WIDTH static void fill_words(random_pool *pool) {
     pool->state[3] = d;
 }
 
-void pool_refill(random_pool *pool) { fill_words(pool); }
+EVERY_WIDTH static void fill_words(random_pool *pool, uint64_t *words, size_t count) {
+    generate(pool, words, count, false);
+}
 
-void ziggurat_fill(ziggurat *layers) {
-    const double tail = 7.69711747013104972; /* with this start, the top layer ends at height 1 */
-    const double area = (tail + 1) * exp(-tail);
-    layers->edge[0] = tail + 1;
-    layers->height[0] = 0;
-    layers->edge[1] = tail;
-    layers->height[1] = exp(-tail);
-    for (int i = 2; i < ZIGGURAT_LAYERS; i++) {
-        layers->height[i] = layers->height[i - 1] + area / layers->edge[i - 1];
-        layers->edge[i] = -log(layers->height[i]);
+EVERY_WIDTH static void fill_uniforms(random_pool *pool, double *uniforms, size_t count) {
+    generate(pool, uniforms, count, true);
+}
+
+void pool_refill(random_pool *pool) {
+    fill_words(pool, pool->words, POOL_SIZE);
+    pool->refills++;
+}
+
+void random_words(generator *g, uint64_t *words, size_t count) {
+    fill_words(g->pool, words, count);
+}
+
+void random_uniforms(generator *g, double *uniforms, size_t count) {
+    fill_uniforms(g->pool, uniforms, count);
+}
+
+/* For a normal x = 2^e m with m near 1, log(x) = e log(2) + 2 atanh(s), where s = (m - 1) / (m +
+ * 1). Unlike log(), this has a vector form, with the same bits at any width. Two short loops
+ * overlap better than a long one. */
+EVERY_WIDTH static void fill_times(double start, double spacing, double *x, size_t count) {
+    double ratios[MOST_TIMES];
+    for (size_t i = 0; i < count; i++) {
+        uint64_t biased = (bits_of(x[i]) + (BITS_OF_ONE - bits_of(sqrt(0.5)))) >> 52;
+        double m = real_with_bits(bits_of(x[i]) + BITS_OF_ONE - (biased << 52));
+        ratios[i] = (m - 1) / (m + 1);
+        x[i] = (real_of((int64_t)biased) - 1023) * 0.6931471805599453;
     }
-    layers->edge[ZIGGURAT_LAYERS] = 0;
-    layers->height[ZIGGURAT_LAYERS] = 1;
-    for (int i = 0; i < ZIGGURAT_LAYERS; i++)
-        layers->inner[i] = (uint64_t)(layers->edge[i + 1] / layers->edge[i] * 0x1p64);
+    for (size_t i = 0; i < count; i++) {
+        double s = ratios[i], z = s * s, z2 = z * z, z4 = z2 * z2;
+        double low = (2 + z * (2.0 / 3)) + z2 * (2.0 / 5 + z * (2.0 / 7));
+        double middle = (2.0 / 9 + z * (2.0 / 11)) + z2 * (2.0 / 13 + z * (2.0 / 15));
+        double series = (low + z4 * middle) + z4 * z4 * (2.0 / 17 + z * (2.0 / 19));
+        x[i] = start - spacing * (x[i] + s * series);
+    }
+}
+
+void times_of_products(double start, double spacing, double *x, size_t count) {
+    fill_times(start, spacing, x, count);
 }

@@ -5,15 +5,18 @@
 #include "simulate/inlining.h"
 
 #include <math.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 enum { STREAMS = 4, POOL_SIZE = 256 };
 
-typedef uint64_t streams __attribute__((vector_size(STREAMS * sizeof(uint64_t)), may_alias));
+typedef uint64_t streams
+    __attribute__((vector_size(STREAMS * sizeof(uint64_t)), aligned(8), may_alias));
 
 typedef struct random_pool {
     uint64_t words[POOL_SIZE];
     streams state[4];
+    uint64_t refills; /* tells whether what was worked out from the words is stale */
 } random_pool;
 
 /* A place in the stream. Loops work on a copy, which lives in registers. */
@@ -37,28 +40,11 @@ ALWAYS_INLINE uint64_t random_bits(generator *g) {
 ALWAYS_INLINE double uniform_of(uint64_t bits) { return (double)(int64_t)(bits >> 11) * 0x1p-53; }
 ALWAYS_INLINE double random_uniform(generator *g) { return uniform_of(random_bits(g)); }
 
-/* Layers of equal area that cover exp(-x). Layer i reaches out to edge[i], between height[i] and
- * height[i + 1]. The overhang of layer 0 stands for the tail. */
-enum { ZIGGURAT_LAYERS = 256 };
-typedef struct ziggurat {
-    double edge[ZIGGURAT_LAYERS + 1], height[ZIGGURAT_LAYERS + 1];
-    uint64_t inner[ZIGGURAT_LAYERS]; /* edge[i + 1] / edge[i], in units of 2^-64 */
-} ziggurat;
+/* Many at once, from past the pool's words. Both round `count` up to a multiple of STREAMS. */
+void random_words(generator *g, uint64_t *words, size_t count);
+void random_uniforms(generator *g, double *uniforms, size_t count); /* never 0 or 1 */
 
-void ziggurat_fill(ziggurat *layers);
-
-/* With mean 1. */
-ALWAYS_INLINE double random_exponential(const ziggurat *layers, generator *g) {
-    for (double passed = 0;;) {
-        uint64_t bits = random_bits(g);
-        uint64_t i = bits % ZIGGURAT_LAYERS;
-        double x = uniform_of(bits) * layers->edge[i];
-        if (!RARELY(bits >= layers->inner[i]))
-            return passed + x;
-        double low = layers->height[i], high = layers->height[i + 1];
-        if (i == 0)
-            passed += layers->edge[1]; /* the tail is exponential again */
-        else if (low + random_uniform(g) * (high - low) < exp(-x))
-            return passed + x;
-    }
-}
+/* Turns each positive x into start - spacing log(x). If the x are running products of uniform
+ * numbers, these are the times of a Poisson process. */
+enum { MOST_TIMES = 512 };
+void times_of_products(double start, double spacing, double *x, size_t count);

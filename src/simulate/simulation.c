@@ -92,7 +92,7 @@ runner *runner_new(job *job, const simulation *sim) {
     if (sim->problem->settings.n_step > 1)
         r->run.window = window_new(job, sim->problem->settings.n_step);
     if (simulation_skips_locally(sim))
-        r->scratch = NEW(job, double, sim->problem->model->states);
+        r->scratch = NEW(job, filler_count, sim->problem->model->states);
     return r;
 }
 

@@ -28,7 +28,7 @@ void choose_skipping(job *job, simulation *sim, const moves *all);
 typedef struct runner {
     const simulation *simulation;
     run run;
-    double *scratch;
+    filler_count *scratch;
 } runner;
 
 runner *runner_new(job *job, const simulation *sim);

@@ -1,21 +1,88 @@
-/* Under a global clock, the active steps and their times do not depend on the weights. So they are
- * drawn a block ahead (draw_ahead, in loops.h), and their step sizes are worked out in vectors. */
+/* Under a global clock, the active steps and their times do not depend on the weights. So a block
+ * of them is drawn first, and their step sizes are worked out in vectors. */
 #include "simulate/skipping.h"
+
+typedef struct active_steps {
+    size_t count;
+    const sample *samples[BLOCK_SIZE];
+    int64_t times[BLOCK_SIZE];
+    sample restarted[BLOCK_SIZE];
+
+    /* What each word of the pool draws from the two quick rows, as of this many refills. */
+    uint64_t refills;
+    int64_t gaps[POOL_SIZE], labels[POOL_SIZE];
+} active_steps;
+
+static void read_pool(const skipper *s, const generator *g, active_steps *out) {
+    quick_picks(s->gaps, g->pool->words, false, out->gaps, g->left);
+    quick_picks(s->fresh, g->pool->words, true, out->labels, g->left);
+    out->refills = g->pool->refills;
+}
+
+/* The usual case of draw_after, for as long as it lasts: a gap and then a lone active step. */
+ALWAYS_INLINE void draw_lone_steps(const skipper *s, run *r, uint64_t target, active_steps *out) {
+    if (out->refills != r->random.pool->refills)
+        read_pool(s, &r->random, out);
+    const sample *samples = s->samples;
+    size_t count = out->count, word = r->random.left;
+    size_t end = count + word < BLOCK_SIZE ? count + word : BLOCK_SIZE;
+    uint64_t time = r->reached;
+    for (; count < end; count++) {
+        word--;
+        int64_t gap = out->gaps[word], label = out->labels[word];
+        if (RARELY((gap | label) < 0) || RARELY(time + (uint64_t)gap >= target))
+            break;
+        out->samples[count] = samples + label;
+        out->times[count] = (int64_t)(time += (uint64_t)gap + 1);
+    }
+    r->random.left -= count - out->count;
+    r->reached = time;
+    out->count = count;
+}
+
+/* A gap and the fresh step after it share one random word. */
+ALWAYS_INLINE void draw_after(const skipper *s, run *r, uint64_t target, active_steps *out) {
+    const alias_table *table = &s->table;
+    if (!s->quick || !same_row(r->drawn, table->rows[FORGET_ROW])) {
+        r->drawn = alias_draw(table, r->drawn, &r->random);
+        return;
+    }
+    draw_lone_steps(s, r, target, out);
+    uint64_t bits = random_bits(&r->random);
+    r->drawn = finish_pick(table, r->drawn, bits, &r->random);
+    if (same_row(r->drawn, table->rows[FRESH_ROW])) {
+        r->reached += choice_label(r->drawn) - IDLE;
+        r->drawn = finish_pick(table, r->drawn, bits >> 32, &r->random);
+    }
+}
+
+/* The run stays one draw ahead, so that where it stops changes nothing. */
+static void draw_active_steps(const skipper *s, run *r, uint64_t target, active_steps *out) {
+    for (out->count = 0; out->count < BLOCK_SIZE && r->reached < target;) {
+        uint32_t label = choice_label(r->drawn);
+        if (label & IDLE) {
+            r->reached += label - IDLE;
+        } else {
+            out->samples[out->count] = with_next_state(&s->table, &s->samples[label], &r->drawn,
+                                                       &r->random, &out->restarted[out->count]);
+            out->times[out->count++] = (int64_t)++r->reached;
+        }
+        draw_after(s, r, target, out);
+    }
+}
 
 void skip_globally(job *job, const engine *e, block_loop *loop, const skipper *s, run *r,
                    uint64_t target) {
-    active_steps both[2];
+    active_steps active;
+    active.refills = UINT64_MAX;
     double steps[BLOCK_SIZE];
-    both[0].count = 0;
-    for (int turn = 0; r->reached < target || both[turn].count; turn = 1 - turn) {
-        active_steps *now = &both[turn], *next = &both[1 - turn];
-        next->skipper = s;
-        next->until = target;
-        step_sizes_at(e->steps, now->times, steps, now->count);
-        size_t done = loop(e, r, (block){now->count, now->samples, steps, next});
-        if (done < now->count) {
+    while (r->reached < target) {
+        draw_active_steps(s, r, target, &active);
+        step_sizes_at(e->steps, active.times, steps, active.count);
+        size_t done = loop(e, r, (block){active.count, active.samples, steps});
+        if (done < active.count) {
             r->overflowed = true;
-            r->step = (uint64_t)now->times[done];
+            r->step = (uint64_t)active.times[done];
             return;
         }
         job_poll(job);

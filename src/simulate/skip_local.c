@@ -1,197 +1,265 @@
 /* Under a local clock, idle visits count too. A leg of the run is laid out in continuous time, with
  * the steps from a forgotten state that forget again ("fillers") at rate 1. Each state's fillers
  * are then a Poisson process of its own, which is drawn only when that state's count is needed. All
- * other steps are listed one by one. */
+ * other steps are listed one by one. On a trajectory, a listed step counts the visit that it leads
+ * to, so the run's `visits` are one step ahead during a leg. */
 #include "simulate/skipping.h"
 
+enum { AT_HORIZON = -1, WHOLE_VECTOR = 8 };
+
+/* A batch's waits add up to this many spacings with a probability below 1e-22. */
+enum { OUT_OF_REACH = 2 * BLOCK_SIZE };
+_Static_assert(BLOCK_SIZE == 256, "that bound, and the product's range, depend on the size");
+
+static const int64_t CONTINUED = 1LL << 32;
+
 typedef struct leg {
-    double horizon;      /* the leg ends at this time, */
-    int64_t most_listed; /* or with the special step that brings the listed ones to this many */
+    double horizon;        /* the leg ends at this time, */
+    int64_t specials_left; /* or after so many more special steps; or AT_HORIZON */
+    double spacing;        /* the mean wait for a special step from a forgotten state */
     double time;
-    int64_t listed, fillers;
-    uint32_t state; /* after the last listed step */
+    int64_t listed;
+    uint32_t state; /* after the last special step */
     choice drawn;
 } leg;
 
-typedef struct special_step {
-    const sample *taken;
-    double time;
-    int64_t listed; /* up to and with this one */
-    int64_t active;
-} special_step;
-
-/* Each stage is a short loop of its own, so that the processor overlaps many of its turns. */
+/* Each stage is a short loop of its own, so that the processor overlaps many of its turns. A wait
+ * is -spacing log(u). The u are multiplied up, so that only an active step needs a logarithm. */
 typedef struct batch {
-    size_t special_count;
-    special_step specials[BLOCK_SIZE];
+    uint64_t words[BLOCK_SIZE];
+    int64_t labels[BLOCK_SIZE]; /* once listed, each turn's sample, plus CONTINUED if not fresh */
+    int64_t listed_before;
+    double uniforms[BLOCK_SIZE];
+    double product, horizon_product;
     sample restarted[BLOCK_SIZE];
 
-    size_t count; /* of the active ones among them */
-    const special_step *actives[BLOCK_SIZE];
+    size_t count; /* of active steps, which the arrays below describe */
     const sample *samples[BLOCK_SIZE];
-    double means[BLOCK_SIZE], steps[BLOCK_SIZE];
-    int64_t fillers[BLOCK_SIZE], visits[BLOCK_SIZE];
+    int64_t visits[BLOCK_SIZE + WHOLE_VECTOR];
+    int64_t fillers[BLOCK_SIZE];
+    double times[BLOCK_SIZE + WHOLE_VECTOR], means[BLOCK_SIZE + WHOLE_VECTOR], steps[BLOCK_SIZE];
 } batch;
 
-/* Until the leg is over or the batch is full. */
-NOT_INLINED void draw_special_steps(const skipper *s, const sample *samples, run *r, leg *l,
-                                    batch *out) {
-    const alias_table table = s->table;
-    const choice forget_row = table.rows[FORGET_ROW];
-    const fixed_row fresh = fixed_row_of(&table, table.rows[FRESH_ROW]);
-    const double spacing = (1 - s->split.special) / s->split.special, horizon = l->horizon;
-    const int64_t forgetting_steps = !s->iid, most_listed = l->most_listed;
-    generator random = r->random;
-    choice drawn = l->drawn;
-    double time = l->time;
-    int64_t listed = l->listed;
-    size_t count = 0;
-    for (; count < BLOCK_SIZE && listed < most_listed; count++) {
-        if (RARELY(!same_row(drawn, forget_row))) {
-            drawn = alias_draw(&table, drawn, &random);
-        } else {
-            listed += forgetting_steps;
-            time += spacing * random_exponential(&s->layers, &random);
-            if (RARELY(!(time < horizon))) {
-                time = horizon;
-                break;
-            }
-            drawn = fixed_pick(&fresh, random_bits(&random), &random);
-        }
-        if (RARELY(choice_label(drawn) == NO_STEP))
-            drawn = alias_draw(&table, drawn, &random);
-        uint32_t label = choice_label(drawn);
-        special_step *step = &out->specials[count];
-        *step = (special_step){&samples[label % IDLE], time, ++listed, label < IDLE};
-        if (RARELY(!same_row(drawn, forget_row)) && step->taken->next == RESTART) {
-            drawn = alias_draw(&table, drawn, &random);
-            out->restarted[count] = *step->taken;
-            out->restarted[count].next = choice_label(drawn);
-            step->taken = &out->restarted[count];
-        }
-    }
-    out->special_count = count;
-    r->random = random;
-    l->drawn = drawn;
-    l->time = time;
-    l->listed = listed;
+/* Loops that end on a whole vector miss fewer branches. */
+static size_t in_whole_vectors(size_t count) {
+    return (count + WHOLE_VECTOR - 1) / WHOLE_VECTOR * WHOLE_VECTOR;
 }
 
-/* Keeps for each active step the mean of the fillers that its state
- * has had since it was last looked at. */
-static void pick_active_steps(const skipper *s, double *looked, batch *b) {
-    size_t count = 0;
-    for (size_t i = 0; i < b->special_count; i++) {
-        b->actives[count] = &b->specials[i];
-        count += (size_t)b->specials[i].active;
+/* An idle step's entries are overwritten by the next: a branch would often be missed. */
+ALWAYS_INLINE void note_step(batch *b, size_t place, const sample *taken, int64_t visits,
+                             double product) {
+    b->samples[place] = taken;
+    b->visits[place] = visits;
+    b->times[place] = product;
+}
+
+/* The usual case of list_step: a special step between two that forget, far from the horizon.
+ * Returns the first turn that is anything else, or `end`. */
+ALWAYS_INLINE size_t list_lone_steps(const skipper *s, bool iid, int64_t *visits, leg *l, batch *b,
+                                     size_t turn, size_t end) {
+    const sample *samples = s->samples, *first_idle = samples + s->active_count;
+    double product = b->product;
+    size_t count = b->count, first = turn;
+    for (; turn < end; turn++) {
+        int64_t label = b->labels[turn];
+        if (RARELY(label < 0))
+            break;
+        const sample *taken = samples + label;
+        product *= b->uniforms[turn];
+        note_step(b, count, taken, ++visits[taken->row], product);
+        count += taken < first_idle;
+        if (!iid)
+            visits[taken->next]++;
     }
-    for (size_t i = 0; i < count; i++) {
-        size_t state = (b->samples[i] = b->actives[i]->taken)->row;
-        b->means[i] = s->split.forgotten[state] * (b->actives[i]->time - looked[state]);
-        looked[state] = b->actives[i]->time;
-    }
+    b->product = product;
     b->count = count;
+    l->listed += (int64_t)(turn - first) * (iid ? 1 : 2);
+    return turn;
 }
 
-NOT_INLINED void draw_fillers(const skipper *s, run *r, leg *l, batch *b) {
-    const poisson_table poisson = s->poisson;
-    generator random = r->random;
-    int64_t total = 0;
-    for (size_t i = 0, count = b->count; i < count; i++)
-        total += b->fillers[i] = random_poisson(&poisson, b->means[i], &random);
-    if (b->count < BLOCK_SIZE)
-        b->fillers[b->count] = 0; /* idle steps after the last active one read it */
-    l->fillers += total;
-    r->random = random;
+NOT_INLINED size_t list_usual_steps(const skipper *s, int64_t *visits, leg *l, batch *b,
+                                    size_t turn, size_t end) {
+    return s->iid ? list_lone_steps(s, true, visits, l, b, turn, end)
+                  : list_lone_steps(s, false, visits, l, b, turn, end);
 }
 
-/* A gap in `listed` is a step that forgot the state. */
-NOT_INLINED void count_visits(int64_t *visits, leg *l, int64_t listed, batch *b) {
-    uint32_t state = l->state;
-    size_t place = 0;
-    for (size_t i = 0, count = b->special_count; i < count; i++) {
-        const special_step step = b->specials[i];
-        visits[state] += step.listed - listed - 1;
-        /* Written for an idle step too, and then overwritten: a branch would often be missed. */
-        b->visits[place] = visits[step.taken->row] += 1 + (b->fillers[place] & -step.active);
-        place += (size_t)step.active;
-        state = step.taken->next;
-        listed = step.listed;
+/* A word serves two turns if the row is narrow. */
+static size_t words_in_batch(const skipper *s) {
+    return is_narrow(s->fresh) ? BLOCK_SIZE / 2 : BLOCK_SIZE;
+}
+
+static void draw_turns(const skipper *s, run *r, batch *b, size_t turns) {
+    size_t words = turns < words_in_batch(s) ? turns : words_in_batch(s);
+    random_words(&r->random, b->words, words);
+    quick_picks(s->fresh, b->words, false, b->labels, words);
+    quick_picks(s->fresh, b->words, true, b->labels + words, turns - words);
+    random_uniforms(&r->random, b->uniforms, turns);
+}
+
+/* One special step, with the step that forgets before it, if any. Returns false at the horizon. */
+static bool list_step(const skipper *s, run *r, leg *l, batch *b, size_t turn) {
+    const alias_table *table = &s->table;
+    bool is_fresh = same_row(l->drawn, table->rows[FORGET_ROW]);
+    if (is_fresh) {
+        l->listed += !s->iid;
+        b->product *= b->uniforms[turn];
+        if (b->product <= b->horizon_product)
+            return false;
+        size_t words = words_in_batch(s);
+        uint64_t bits = b->words[turn & (words - 1)] >> (turn < words ? 0 : 32);
+        l->drawn = finish_pick(table, table->rows[FRESH_ROW], bits, &r->random);
     }
-    visits[state] += l->listed - listed;
-    l->state = state;
+    if (!is_fresh || choice_label(l->drawn) == NO_STEP)
+        l->drawn = alias_draw(table, l->drawn, &r->random);
+    uint32_t label = choice_label(l->drawn);
+    const sample *taken = with_next_state(table, &s->samples[label % IDLE], &l->drawn, &r->random,
+                                          b->restarted + turn);
+    r->visits[taken->row] += is_fresh;
+    note_step(b, b->count, taken, r->visits[taken->row], b->product);
+    l->listed++;
+    b->labels[turn] = label % IDLE + (is_fresh ? 0 : CONTINUED);
+    b->count += label < IDLE;
+    l->state = taken->next;
+    r->visits[l->state] += !s->iid;
+    return true;
+}
+
+/* Until the leg is over or the batch is full. */
+static void list_steps(const skipper *s, run *r, leg *l, batch *b) {
+    size_t turns = l->specials_left < BLOCK_SIZE ? (size_t)l->specials_left : BLOCK_SIZE;
+    draw_turns(s, r, b, turns);
+    b->listed_before = l->listed;
+    b->count = 0;
+    b->product = 1;
+    double waits = (l->horizon - l->time) / l->spacing;
+    b->horizon_product = waits < OUT_OF_REACH ? exp(-waits) : 0;
+    bool in_time = true;
+    for (size_t turn = 0; turn < turns && in_time; turn++) {
+        if (waits >= OUT_OF_REACH && same_row(l->drawn, s->table.rows[FORGET_ROW]))
+            turn = list_usual_steps(s, r->visits, l, b, turn, turns - 1);
+        in_time = list_step(s, r, l, b, turn);
+    }
+    for (size_t i = 0; i < WHOLE_VECTOR; i++)
+        b->times[b->count + i] = b->product;
+    times_of_products(l->time, l->spacing, b->times, in_whole_vectors(b->count + 1));
+    l->time = in_time ? b->times[b->count] : l->horizon;
+    l->specials_left = in_time ? l->specials_left - (int64_t)turns : AT_HORIZON;
+}
+
+/* Brings each active step's state up to date. */
+NOT_INLINED void draw_fillers(const skipper *s, run *r, filler_count *counts, batch *b) {
+    const size_t count = b->count;
+    int64_t *drawn_before[BLOCK_SIZE];
+    int32_t quick[BLOCK_SIZE];
+#pragma GCC unroll 2
+    for (size_t i = 0; i < count; i++) {
+        filler_count *so_far = &counts[b->samples[i]->row];
+        double time = b->times[i];
+        b->means[i] = so_far->rate * (time - so_far->time);
+        so_far->time = time;
+        drawn_before[i] = &so_far->fillers;
+    }
+    for (size_t i = 0; i < WHOLE_VECTOR; i++) {
+        b->means[count + i] = 0;
+        b->visits[count + i] = 1;
+    }
+    random_words(&r->random, b->words, in_whole_vectors(count));
+    poisson_quick_picks(&s->poisson, b->means, b->words, quick, in_whole_vectors(count));
+#pragma GCC unroll 2
+    for (size_t i = 0; i < count; i++) {
+        int64_t more = quick[i];
+        if (RARELY(more < 0))
+            more = poisson_pick(&s->poisson, b->means[i], b->words[i], &r->random);
+        b->fillers[i] = more;
+        b->visits[i] += *drawn_before[i] += more;
+    }
 }
 
 static int64_t fillers_of_mean(const skipper *s, run *r, double mean) {
-    return mean > 0 ? random_poisson(&s->poisson, mean, &r->random) : 0;
+    return mean > 0 ? poisson_pick(&s->poisson, mean, random_bits(&r->random), &r->random) : 0;
+}
+
+/* Up to and with the batch's active step `last`. */
+static int64_t listed_steps(const skipper *s, const batch *b, size_t last) {
+    int64_t listed = b->listed_before;
+    for (size_t turn = 0, active = 0; active <= last; turn++) {
+        listed += s->iid || b->labels[turn] >= CONTINUED ? 1 : 2;
+        active += (size_t)(b->labels[turn] % CONTINUED) < s->active_count;
+    }
+    return listed;
 }
 
 /* The step of the batch's update `failed`. The overflow did not depend on what was drawn for later
  * times, so the fillers outstanding at its own time may be drawn afresh. */
-static uint64_t step_of_overflow(const skipper *s, run *r, const leg *l, const double *looked,
+static uint64_t step_of_overflow(const skipper *s, run *r, const filler_count *counts,
                                  const batch *b, size_t failed) {
-    const special_step *step = b->actives[failed];
-    int64_t fillers = l->fillers;
+    int64_t steps = listed_steps(s, b, failed);
     double outstanding = 0;
-    for (size_t state = 0; state < s->states; state++)
-        outstanding += s->split.forgotten[state] * (step->time - looked[state]);
+    for (size_t state = 0; state < s->states; state++) {
+        steps += counts[state].fillers;
+        outstanding += counts[state].rate * (b->times[failed] - counts[state].time);
+    }
     for (size_t i = failed + 1; i < b->count; i++) {
-        fillers -= b->fillers[i];
+        steps -= b->fillers[i];
         outstanding += b->means[i];
     }
-    return r->step + (uint64_t)(step->listed + fillers + fillers_of_mean(s, r, outstanding));
+    return r->step + (uint64_t)(steps + fillers_of_mean(s, r, outstanding));
 }
 
 /* The fillers' count is Poisson with mean `horizon`. By Bernstein's inequality it exceeds that by
  * 9.4 sqrt(horizon) + 30 with a probability below 1e-19, so the leg stays within `steps`. */
-static leg begin_leg(const skipper *s, run *r, double steps) {
-    double special = s->split.special;
-    double listed = steps * (s->iid ? special : special * (2 - special));
-    listed = floor(fmin(steps / 2, listed + 3 * sqrt(listed) + 2));
-    double root = sqrt(4.7 * 4.7 + (steps - (listed + 1) - 30)) - 4.7;
+static leg begin_leg(const skipper *s, run *r, filler_count *counts, double steps) {
+    double special = s->split.special, expected = steps * special;
+    double specials = floor(fmin(steps / 4, expected + 3 * sqrt(expected) + 2));
+    double most_listed = s->iid ? specials : 2 * specials + 1;
+    double root = sqrt(4.7 * 4.7 + (steps - most_listed - 30)) - 4.7;
     bool is_special = !s->iid && random_uniform(&r->random) < special;
+    for (size_t state = 0; state < s->states; state++)
+        counts[state] = (filler_count){.rate = s->split.forgotten[state]};
+    r->visits[r->state] += !s->iid;
     return (leg){.horizon = root * root,
-                 .most_listed = (int64_t)listed,
-                 .state = r->state,
+                 .specials_left = (int64_t)specials,
+                 .spacing = (1 - special) / special,
                  .drawn = s->table.rows[is_special ? FIRST_STATE_ROW + r->state : FORGET_ROW]};
 }
 
 /* Draws every outstanding filler, and leaves the run ready to go step by step. */
-static void end_leg(const engine *e, const skipper *s, run *r, const leg *l, const double *looked) {
-    r->step += (uint64_t)(l->listed + l->fillers);
+static void end_leg(const engine *e, const skipper *s, run *r, const leg *l,
+                    const filler_count *counts) {
+    r->step += (uint64_t)l->listed;
     for (size_t state = 0; state < s->states; state++) {
-        int64_t more = fillers_of_mean(s, r, s->split.forgotten[state] * (l->time - looked[state]));
-        r->visits[state] += more;
-        r->step += (uint64_t)more;
+        filler_count so_far = counts[state];
+        so_far.fillers += fillers_of_mean(s, r, so_far.rate * (l->time - so_far.time));
+        r->visits[state] += so_far.fillers;
+        r->step += (uint64_t)so_far.fillers;
     }
-    r->state = l->time < l->horizon
-                   ? l->state
-                   : choice_label(alias_draw(&s->table, s->table.rows[FORGOTTEN_ROW], &r->random));
+    if (l->specials_left == AT_HORIZON) {
+        r->state = choice_label(alias_draw(&s->table, s->table.rows[FORGOTTEN_ROW], &r->random));
+    } else {
+        r->state = l->state;
+        r->visits[r->state] -= !s->iid;
+    }
     r->drawn = e->walk.rows[walk_row(s->iid, r->state)];
 }
 
 bool skip_locally(job *job, const engine *e, block_loop *loop, const skipper *s, run *r,
-                  double *looked, uint64_t target) {
+                  filler_count *counts, uint64_t target) {
     if (target - r->step < 72 + 2 * s->states)
         return false;
-    memset(looked, 0, s->states * sizeof *looked);
-    leg l = begin_leg(s, r, (double)(target - r->step));
+    leg l = begin_leg(s, r, counts, (double)(target - r->step));
     batch b;
-    while (l.time < l.horizon && l.listed < l.most_listed && !r->overflowed) {
-        int64_t listed = l.listed;
-        draw_special_steps(s, e->samples, r, &l, &b);
-        pick_active_steps(s, looked, &b);
-        draw_fillers(s, r, &l, &b);
-        count_visits(r->visits, &l, listed, &b);
-        step_sizes_scattered(e->steps, b.visits, b.steps, b.count);
+    while (l.specials_left > 0 && !r->overflowed) {
+        list_steps(s, r, &l, &b);
+        draw_fillers(s, r, counts, &b);
+        step_sizes_scattered(e->steps, b.visits, b.steps, in_whole_vectors(b.count));
         size_t done = loop(e, r, (block){.count = b.count, .samples = b.samples, .steps = b.steps});
         r->overflowed = done < b.count;
         if (r->overflowed)
-            r->step = step_of_overflow(s, r, &l, looked, &b, done);
+            r->step = step_of_overflow(s, r, counts, &b, done);
         job_poll(job);
     }
     if (!r->overflowed)
-        end_leg(e, s, r, &l, looked);
+        end_leg(e, s, r, &l, counts);
     r->step = r->step < target ? r->step : target;
     return true;
 }

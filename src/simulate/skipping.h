@@ -4,9 +4,9 @@
 #include "simulate/engine.h"
 #include "simulate/poisson.h"
 
-/* In the tables below, a label is an outcome, or has the bit IDLE. Under a global clock the rest of
- * such a label is a number of idle steps; under a local one, it is an idle outcome or NO_STEP. The
- * start row's labels are states. */
+/* In the tables below, a label is a place in the skipper's `samples`, or has the bit IDLE. Under a
+ * global clock the rest of such a label is a number of idle steps; under a local one, it is an idle
+ * sample's place or NO_STEP. The start row's labels are states. */
 static const uint32_t IDLE = 1U << 31, NO_STEP = UINT32_MAX;
 enum { START_ROW, FORGET_ROW, FRESH_ROW, RARE_ROW, FORGOTTEN_ROW, FIRST_STATE_ROW };
 
@@ -26,7 +26,8 @@ idle_split split_idle_steps(job *job, const moves *all, const bool *idle);
 
 /* A state's row draws its special step, and FRESH_ROW one from a forgotten state. A step leads to
  * FORGET_ROW if the next forgets. Under a global clock, that row draws the gap up to FRESH_ROW. */
-alias_table forgetting_table(job *job, const moves *all, const idle_split *split, bool local);
+typedef struct skipper skipper;
+skipper *forgetting_skipper(job *job, const moves *all, idle_split split, bool local);
 
 /* ---- By doubling (doubling.c): any idle kernel on few states, under a global clock ---- */
 
@@ -37,31 +38,39 @@ double active_share(job *job, const moves *all, const bool *idle); /* a rough es
 
 /* ---- Running ---- */
 
-typedef struct skipper {
+struct skipper {
     alias_table table;
-    bool by_forgetting;
+    const sample *samples;
+    quick_row gaps, fresh; /* FORGET_ROW and FRESH_ROW, by forgetting */
+    bool quick;            /* under a global clock: one word serves a draw from both */
     /* Under a local clock: */
     bool iid;
-    size_t states;
+    size_t states, active_count; /* the active samples come first */
     idle_split split;
     poisson_table poisson;
-    ziggurat layers;
-} skipper;
+};
 
-/* A block of them under a global clock, up to the step `until`. */
-typedef struct active_steps {
-    const skipper *skipper;
-    uint64_t until;
-    size_t count;
-    const sample *samples[BLOCK_SIZE];
-    int64_t times[BLOCK_SIZE];
-    sample restarted[BLOCK_SIZE];
-} active_steps;
+/* `taken`, or if it ends in RESTART, a copy in `spare` with a start state drawn. */
+ALWAYS_INLINE const sample *with_next_state(const alias_table *table, const sample *taken,
+                                            choice *drawn, generator *g, sample *spare) {
+    if (!RARELY(taken->next == RESTART))
+        return taken;
+    *drawn = alias_draw(table, *drawn, g);
+    *spare = *taken;
+    spare->next = choice_label(*drawn);
+    return spare;
+}
 
 void skip_globally(job *job, const engine *e, block_loop *loop, const skipper *s, run *r,
                    uint64_t target);
 
-/* Goes most of the way to `target`. Returns false, and does nothing, if that is too near. `looked`
+/* A state's fillers (skip_local.c), as far as they are drawn. */
+typedef struct filler_count {
+    double rate, time;
+    int64_t fillers;
+} filler_count;
+
+/* Goes most of the way to `target`. Returns false, and does nothing, if that is too near. `counts`
  * is scratch, with an entry for each state. */
 bool skip_locally(job *job, const engine *e, block_loop *loop, const skipper *s, run *r,
-                  double *looked, uint64_t target);
+                  filler_count *counts, uint64_t target);

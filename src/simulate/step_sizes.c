@@ -10,24 +10,20 @@ step_sizes *step_sizes_new(job *job, const schedule *s) {
     steps->series[0] = 1;
     for (int k = 1; k < SERIES_TERMS; k++)
         steps->series[k] = steps->series[k - 1] * (1 - b - k) / k;
+    segment parts[SEGMENTS]; /* of the octave from 1 to 2 */
     for (int i = 0; i < SEGMENTS; i++) {
         double centre = 1 + (i + 0.5) / SEGMENTS;
-        steps->segments[i] = (segment){pow(centre, -b), 1 / centre};
+        parts[i] = (segment){pow(centre, -b), 1 / centre};
     }
-    const int bias = OCTAVES / 2 - 1;
-    for (int e = ilogb(s->offset + 1); e <= ilogb(s->offset + 0x1p64); e++)
-        steps->octaves[e + bias] = (segment){steps->scale * pow(ldexp(1, e), -b), ldexp(1, -e)};
+    int first = ilogb(s->offset + 1), last = ilogb(s->offset + 0x1p52);
+    segment *next = steps->segments = NEW(job, segment, (size_t)(last - first + 1) * SEGMENTS);
+    steps->first_segment = segment_number(ldexp(1, first));
+    for (int e = first; e <= last; e++) {
+        segment octave = {steps->scale * pow(ldexp(1, e), -b), ldexp(1, -e)};
+        for (int i = 0; i < SEGMENTS; i++)
+            *next++ = (segment){octave.step * parts[i].step, octave.inverse * parts[i].inverse};
+    }
     return steps;
-}
-
-/* Exact below 2^52. Unlike a cast, it has a vector form. */
-ALWAYS_INLINE double real_of(int64_t n) {
-    union {
-        int64_t bits;
-        double real;
-    } shifted = {.real = 0x1p52};
-    shifted.bits |= n;
-    return shifted.real - 0x1p52;
 }
 
 EVERY_WIDTH static void fill_in_segment(const step_sizes *steps, const int64_t *n, double *sizes,
@@ -44,8 +40,12 @@ EVERY_WIDTH static void fill_across_segments(const step_sizes *steps, const int6
     double offset = steps->offset, series[SERIES_TERMS];
     memcpy(series, steps->series, sizeof series);
     segment around[STEP_BATCH];
+    uint64_t places[STEP_BATCH];
     for (size_t i = 0; i < count; i++)
-        around[i] = segment_around(steps, offset + real_of(n[i]));
+        places[i] = segment_number(offset + real_of(n[i])) - steps->first_segment;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < count; i++)
+        around[i] = steps->segments[places[i]];
     for (size_t i = 0; i < count; i++)
         sizes[i] = step_in_segment(series, around[i], offset + real_of(n[i]));
 }

@@ -9,7 +9,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MANTISSA_BITS = 52, OCTAVES = 2048, SEGMENT_BITS = 8, SEGMENTS = 1 << SEGMENT_BITS };
+enum { MANTISSA_BITS = 52, SEGMENT_BITS = 8, SEGMENTS = 1 << SEGMENT_BITS };
 enum { SERIES_TERMS = 6 };
 
 typedef struct segment {
@@ -20,22 +20,18 @@ typedef struct step_sizes {
     double scale, offset, exponent;
     bool by_series; /* false for an exponent too steep for it */
     double series[SERIES_TERMS];
-    segment segments[SEGMENTS]; /* of the octave from 1 to 2 */
-    segment octaves[OCTAVES];   /* their factors, with the scale */
+    segment *segments; /* for n from 1 to 2^52 */
+    uint64_t first_segment;
 } step_sizes;
 
 step_sizes *step_sizes_new(job *job, const schedule *s);
 
 ALWAYS_INLINE uint64_t segment_number(double x) {
-    uint64_t bits = 0;
-    memcpy(&bits, &x, sizeof bits);
-    return bits >> (MANTISSA_BITS - SEGMENT_BITS);
+    return bits_of(x) >> (MANTISSA_BITS - SEGMENT_BITS);
 }
 
 ALWAYS_INLINE segment segment_around(const step_sizes *steps, double x) {
-    segment octave = steps->octaves[segment_number(x) / SEGMENTS];
-    segment part = steps->segments[segment_number(x) % SEGMENTS];
-    return (segment){octave.step * part.step, octave.inverse * part.inverse};
+    return steps->segments[segment_number(x) - steps->first_segment];
 }
 
 ALWAYS_INLINE double step_in_segment(const double *c, segment around, double x) {

@@ -38,33 +38,41 @@ static estimate forgetting_cost(const moves *all, const idle_split *split, bool 
     return (estimate){table + 1e6 + legs * 20 * (double)all->states, 25 * split->special + 1e-2};
 }
 
-/* Looks at the model's activity only if the set-up alone might beat `rival`. */
-static estimate doubling_cost(job *job, const moves *all, const bool *idle, double rival) {
-    double size = (double)reachable_states(all);
-    double level = size * size * (size / 4 + ENTRY_COST), trial = 500 * (double)all->count;
-    if (all->iid || size > DOUBLING_MAX_STATES || trial + 4 * level > rival)
-        return IMPOSSIBLE;
-    double active = fmax(active_share(job, all, idle), 1e-6), levels = 2 - log2(active);
-    return (estimate){trial + levels * level, active * levels * (size < 50 ? 6 : 20)};
+/* The least probability of an active step, over the reachable states. */
+static double least_activity(const moves *all, const bool *idle) {
+    double least = 1;
+    for (size_t state = 0; state < all->states; state++) {
+        double active = 0;
+        for (size_t k = moves_begin(all, state); k < moves_begin(all, state + 1); k++)
+            active += idle[k] ? 0 : all->probability[k];
+        least = all->problem->chain->reachable[state] ? fmin(least, active) : least;
+    }
+    return least;
 }
 
-static skipper *by_forgetting(job *job, const moves *all, idle_split split, bool local) {
-    skipper *s = NEW(job, skipper, 1);
-    *s = (skipper){.table = forgetting_table(job, all, &split, local),
-                   .by_forgetting = true,
-                   .iid = all->iid,
-                   .states = all->states,
-                   .split = split};
-    if (local) {
-        s->poisson = poisson_table_new(job);
-        ziggurat_fill(&s->layers);
-    }
-    return s;
+static estimate doubling_cost_at(const moves *all, double size, double activity) {
+    double active = fmax(activity, 1e-6), levels = 2 - log2(active);
+    return (estimate){500 * (double)all->count + levels * size * size * (size / 4 + ENTRY_COST),
+                      active * levels * (size < 50 ? 6 : 20)};
+}
+
+/* Measures the model's activity only if doubling might beat `rival`. */
+static estimate doubling_cost(job *job, const moves *all, const bool *idle, double steps,
+                              double rival) {
+    double size = (double)reachable_states(all);
+    if (all->iid || size > DOUBLING_MAX_STATES)
+        return IMPOSSIBLE;
+    estimate best_case = {doubling_cost_at(all, size, 0.25).set_up,
+                          doubling_cost_at(all, size, least_activity(all, idle)).step};
+    if (total(best_case, steps) > rival)
+        return IMPOSSIBLE;
+    return doubling_cost_at(all, size, active_share(job, all, idle));
 }
 
 static skipper *by_doubling(job *job, const moves *all, const bool *idle) {
     skipper *s = NEW(job, skipper, 1);
     s->table = doubling_table(job, all, idle);
+    s->samples = all->samples;
     return s;
 }
 
@@ -81,13 +89,13 @@ static double choose_skipper(job *job, simulation *sim, const moves *all, const 
         split = split_idle_steps(job, all, idle);
     estimate forgetting = forgetting_cost(all, &split, sim->local, steps);
     double best = fmin(walking, total(forgetting, steps));
-    estimate doubling = sim->local ? IMPOSSIBLE : doubling_cost(job, all, idle, best);
+    estimate doubling = sim->local ? IMPOSSIBLE : doubling_cost(job, all, idle, steps, best);
     if (total(doubling, steps) < best) {
         sim->skipper = by_doubling(job, all, idle);
         return doubling.step;
     }
     if (best < walking) {
-        sim->skipper = by_forgetting(job, all, split, sim->local);
+        sim->skipper = forgetting_skipper(job, all, split, sim->local);
         return forgetting.step;
     }
     job_release(job, mark);

@@ -66,7 +66,7 @@ JOB_TEST(poisson_counts_follow_their_distribution) {
         enum { LARGEST = 2500 };
         double mean = means[i], *hits = NEW(job, double, LARGEST), below = 0, expected = 0;
         for (int k = 0; k < DRAWS; k++)
-            hits[random_poisson(&table, mean, &random)]++;
+            hits[poisson_pick(&table, mean, random_bits(&random), &random)]++;
         for (int k = 0; k < LARGEST; k++) {
             below += hits[k];
             expected += exp((k ? k * log(mean) : 0) - mean - lgamma(k + 1));
@@ -75,20 +75,43 @@ JOB_TEST(poisson_counts_follow_their_distribution) {
     }
 }
 
-JOB_TEST(exponentials_follow_their_distribution) {
-    enum { BINS = 120, MANY = 10 * DRAWS };
-    ziggurat *layers = NEW(job, ziggurat, 1);
-    ziggurat_fill(layers);
-    const int top = ZIGGURAT_LAYERS - 1;
-    assert_close(layers->edge[top] * (1 - layers->height[top]) /
-                     (layers->edge[0] * layers->height[1]),
-                 1, 1e-10);
+JOB_TEST(quick_poisson_counts_are_those_of_the_whole_draw) {
+    poisson_table table = poisson_table_new(job);
+    generator random = generator_of_seed(NEW(job, random_pool, 1), 5);
+    size_t settled = 0;
+    for (int trial = 0; trial < 2000; trial++) {
+        uint64_t words[POISSON_BATCH];
+        double means[POISSON_BATCH];
+        int32_t counts[POISSON_BATCH];
+        random_words(&random, words, POISSON_BATCH);
+        for (size_t i = 0; i < POISSON_BATCH; i++)
+            means[i] = 560 * pow(random_uniform(&random), 4);
+        poisson_quick_picks(&table, means, words, counts, POISSON_BATCH);
+        for (size_t i = 0; i < POISSON_BATCH; i++)
+            if (counts[i] >= 0) {
+                assert_int_equal(counts[i], poisson_pick(&table, means[i], words[i], &random));
+                settled++;
+            }
+    }
+    assert_true(settled > 1900 * (size_t)POISSON_BATCH);
+}
+
+JOB_TEST(waits_are_exponential_and_match_log) {
+    enum { BINS = 100 };
     generator random = generator_of_seed(NEW(job, random_pool, 1), 3);
-    double *hits = NEW(job, double, BINS + 1);
-    for (int k = 0; k < MANY; k++)
-        hits[(int)fmin(BINS, 10 * random_exponential(layers, &random))]++;
+    double *waits = NEW(job, double, DRAWS), *hits = NEW(job, double, BINS + 1);
+    random_uniforms(&random, waits, DRAWS);
+    for (int k = 0; k < DRAWS; k += 100)
+        times_of_products(0, 1, waits + k, 100);
+    for (int k = 0; k < DRAWS; k++)
+        hits[(int)fmin(BINS, 10 * waits[k])]++;
     for (int k = 0; k < BINS; k++)
-        assert_frequency(hits[k], MANY, exp(-k / 10.0) - exp(-(k + 1) / 10.0));
+        assert_frequency(hits[k], DRAWS, exp(-k / 10.0) - exp(-(k + 1) / 10.0));
+    for (int k = 0; k < 4400; k++) {
+        double product = exp(-700 * pow(0.99, k)), time = product;
+        times_of_products(0, 3, &time, 1);
+        assert_true(fabs(time + 3 * log(product)) <= 1e-15 * time);
+    }
 }
 
 JOB_TEST(step_sizes_match_pow_and_do_not_depend_on_the_batch) {
@@ -117,7 +140,8 @@ int main(void) {
         cmocka_unit_test(alias_rows_keep_tiny_probabilities),
         cmocka_unit_test(a_tie_is_settled_with_more_bits),
         cmocka_unit_test(poisson_counts_follow_their_distribution),
-        cmocka_unit_test(exponentials_follow_their_distribution),
+        cmocka_unit_test(quick_poisson_counts_are_those_of_the_whole_draw),
+        cmocka_unit_test(waits_are_exponential_and_match_log),
         cmocka_unit_test(step_sizes_match_pow_and_do_not_depend_on_the_batch),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

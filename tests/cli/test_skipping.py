@@ -89,6 +89,16 @@ def test_on_agrees_with_off(name, iid, clock):
     assert_moments_agree(final_points(on), final_points(off))
 
 
+@pytest.mark.parametrize(("iid", "clock"), [(False, "global"), (False, "local"), (True, "local")])
+def test_long_runs_count_every_step(iid, clock):
+    # Only runs this long take the loops for lone steps. A step shows the count that it went by.
+    model = idling_model(MIXING, [0.1, 0.15, 0.1]) | {"weights": [0, 0, 0]}
+    options = {"step_size": "1e6/(10000+n)^2", "clock": clock, "iid": iid, "seeds": RUNS // 10}
+    on = simulate(model, 40000, skipping="on", **options)
+    off = simulate(model, 40000, skipping="off", first_seed=10**7, **options)
+    assert_moments_agree(final_points(on), final_points(off))
+
+
 @pytest.mark.parametrize(
     ("name", "clock"), [("rewards", "global"), ("periodic", "global"), ("rewards", "local")]
 )

@@ -50,6 +50,13 @@ static const command COMMANDS[] = {
         .on_model = rlstab_simulate,
     },
     {
+        .name = "jsr",
+        .operand = "MATRICES",
+        .summary = "Bound the joint spectral radius of a set of matrices, with proof",
+        .examples = {"matrices.json", "matrices.npy --tolerance 1e-4 --certificate proof.json"},
+        .on_operand = rlstab_jsr,
+    },
+    {
         .name = "verify",
         .operand = "CERTIFICATE",
         .summary = "Recheck a certificate in exact and ball arithmetic",

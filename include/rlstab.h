@@ -89,6 +89,15 @@ rlstab_status rlstab_region(rlstab_context *context, const rlstab_model *model,
                             const char *const *options, rlstab_value **result);
 rlstab_status rlstab_simulate(rlstab_context *context, const rlstab_model *model,
                               const char *const *options, rlstab_value **result);
+/* Bounds the joint spectral radius of the `matrices` in a JSON, .npz or .npy file ("-" is standard
+ * input), in JSON text, or in `count` row-major matrices of `size` rows. A cancel during the search
+ * gives RLSTAB_OK and the best bounds so far. */
+rlstab_status rlstab_jsr(rlstab_context *context, const char *path, const char *const *options,
+                         rlstab_value **result);
+rlstab_status rlstab_jsr_of_json(rlstab_context *context, const char *json,
+                                 const char *const *options, rlstab_value **result);
+rlstab_status rlstab_jsr_of_array(rlstab_context *context, const double *entries, size_t count,
+                                  size_t size, const char *const *options, rlstab_value **result);
 /* Rechecks a certificate; "-" is standard input. One that is well formed gives RLSTAB_OK, and the
  * result's `valid` says whether it proves its claim. */
 rlstab_status rlstab_verify(rlstab_context *context, const char *path, const char *const *options,

@@ -1,10 +1,13 @@
 /* The public functions that make results. */
 #include "commands/command.h"
+#include "io/document.h"
 #include "io/examples.h"
 #include "io/json.h"
+#include "io/matrices.h"
 #include "io/text.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct call {
     const char *command;
@@ -14,6 +17,8 @@ typedef struct call {
     const char *argument;
     const char *const *options;
     value *result;
+    const char *json;
+    const rlstab_array *array;
 } call;
 
 static void run_call(job *job, void *data) {
@@ -62,6 +67,26 @@ static void fill_verification(job *job, const call *c, value *result) {
     command_verify(job, c->argument, result);
 }
 
+static const value *document_of_matrices(job *job, const call *c, const char *source) {
+    if (c->argument)
+        return document_read(job, c->argument, (array_keys){.bare = "matrices", .mask = ""});
+    if (c->json)
+        return json_parse(job, (bytes){(char *)c->json, strlen(c->json)}, source);
+    if (!c->array || !c->array->data)
+        job_fail(job, RLSTAB_BAD_INPUT, "jsr needs matrices");
+    value *document = value_new(job);
+    put_view(document, c->array);
+    return document;
+}
+
+static void fill_jsr(job *job, const call *c, value *result) {
+    settings s = settings_parse(job, c->command, c->options);
+    const char *source = c->argument ? file_label(c->argument) : "jsr";
+    tensor matrices = read_matrices(job, document_of_matrices(job, c, source), source);
+    job_set_time_limit(job, s.time_limit.value); /* reading a large file is no part of the search */
+    command_jsr(job, &s, &matrices, result);
+}
+
 rlstab_status rlstab_inspect(rlstab_context *context, const rlstab_model *model,
                              const char *const *options, rlstab_value **result) {
     return run(context, (call){"inspect", fill_inspection, NULL, model, .options = options},
@@ -87,6 +112,22 @@ rlstab_status rlstab_simulate(rlstab_context *context, const rlstab_model *model
     return run(context,
                (call){"simulate", fill_from_problem, command_simulate, model, .options = options},
                result);
+}
+
+rlstab_status rlstab_jsr(rlstab_context *context, const char *path, const char *const *options,
+                         rlstab_value **result) {
+    return run(context, (call){"jsr", fill_jsr, .argument = path, .options = options}, result);
+}
+
+rlstab_status rlstab_jsr_of_json(rlstab_context *context, const char *json,
+                                 const char *const *options, rlstab_value **result) {
+    return run(context, (call){"jsr", fill_jsr, .json = json, .options = options}, result);
+}
+
+rlstab_status rlstab_jsr_of_array(rlstab_context *context, const double *entries, size_t count,
+                                  size_t size, const char *const *options, rlstab_value **result) {
+    rlstab_array array = {"matrices", entries, 3, {count, size, size}};
+    return run(context, (call){"jsr", fill_jsr, .array = &array, .options = options}, result);
 }
 
 rlstab_status rlstab_verify(rlstab_context *context, const char *path, const char *const *options,

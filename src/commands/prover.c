@@ -34,6 +34,14 @@ prover *prover_new(job *job, const problem *p, value *result) {
     return pr;
 }
 
+prover *prover_for_matrices(job *job, const settings *s, const tensor *matrices, value *result) {
+    prover *pr = NEW(job, prover, 1);
+    *pr = (prover){{job, .settings = s, .matrices = matrices}, result};
+    if (s->certificate)
+        pr->certificate = output_open(job, s->certificate);
+    return pr;
+}
+
 static void write_certificate(const prover *pr) {
     const proof *p = &pr->proof;
     value *document = value_new(p->job);
@@ -42,7 +50,10 @@ static void write_certificate(const prover *pr) {
     put_text(document, "command", "%s", p->settings->command);
     put_options(p->job, put_object(document, "options"), p->settings);
     put_copy(document, "claim", p->claim);
-    model_to_document(p->problem->model, put_object(document, "model"));
+    if (p->matrices)
+        put_tensor(document, "matrices", p->matrices);
+    else
+        model_to_document(p->problem->model, put_object(document, "model"));
     put_copy(document, "evidence", p->evidence);
     json_write(output_stream(pr->certificate), document);
     if (ftell(output_stream(pr->certificate)) > LARGEST_JSON)

@@ -19,6 +19,8 @@ typedef struct prover {
 /* Opens the certificate's file, so make it before the work. Sets `proved` to false. */
 prover *prover_new(job *job, const problem *p, value *result);
 
+/* For a search that runs the checker itself, and hands in what passed with prover_accept. */
+prover *prover_for_matrices(job *job, const settings *s, const tensor *matrices, value *result);
 /* Copies the claim into the result, and writes the certificate. */
 void prover_accept(prover *pr, const value *claim, const value *evidence);
 

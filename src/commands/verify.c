@@ -2,9 +2,12 @@
 #include "commands/command.h"
 #include "commands/prover.h"
 #include "io/json.h"
+#include "io/matrices.h"
 #include "proof/evidence.h"
 
-static const char *const COMMANDS[] = {"check", "region"};
+#include <string.h>
+
+static const char *const COMMANDS[] = {"check", "region", "jsr"};
 
 static void require_known_format(const proof *p, const value *document) {
     if (!rlstab_get(document, "format"))
@@ -55,6 +58,11 @@ static void read_subject(proof *p, const value *document) {
         place_fail(proof_place(p, "options"), rlstab_get(document, "options"), "%s",
                    job_message(p->job));
     p->settings = options.settings;
+    if (strcmp(options.command, "jsr") == 0) {
+        tensor matrices = read_matrices(p->job, document, p->source);
+        p->matrices = job_copy(p->job, &matrices, 1, sizeof matrices);
+        return;
+    }
     p->problem =
         problem_new(p->job, model_from_document(p->job, member_of(p, document, "model"), p->source),
                     p->settings);
@@ -81,8 +89,8 @@ void command_verify(job *job, const char *path, value *result) {
     put_boolean(result, "valid", status == RLSTAB_OK);
     if (status == RLSTAB_OK) {
         put_text(result, "summary",
-                 "valid: the evidence proves this claim of `%s` about the certificate's model",
-                 p.settings->command);
+                 "valid: the evidence proves this claim of `%s` about the certificate's %s",
+                 p.settings->command, p.matrices ? "matrices" : "model");
         put_copy(result, "claim", p.claim);
     } else {
         put_text(result, "summary", "rejected: the evidence does not prove the claim");

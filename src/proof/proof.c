@@ -1,6 +1,8 @@
 /* From the claim's keys to what the evidence must show. */
+#include "proof/jsr.h"
 #include "proof/kinds.h"
 
+#include <math.h>
 #include <string.h>
 
 typedef struct evidence_kind {
@@ -52,7 +54,10 @@ static void require_proved(const proof *p, bool is_proved) {
 /* The options are exact, and the parameters their doubles, for a reader. */
 static void check_parameters(const proof *p) {
     value *described = value_new(p->job);
-    problem_describe(p->job, p->problem, described);
+    if (p->problem)
+        problem_describe(p->job, p->problem, described);
+    else
+        put_parameters(p->job, put_object(described, "parameters"), p->settings);
     const value *claimed = member_of(p, p->claim, "parameters");
     if (rlstab_kind_of(claimed) != RLSTAB_OBJECT)
         place_fail(proof_place(p, "parameters"), claimed, "must be an object");
@@ -113,10 +118,29 @@ static void check_region(const proof *p, const evidence_kind *kind) {
             "the evidence does not give the claimed verdict at every eta");
 }
 
+static void check_jsr(const proof *p) {
+    require_only_keys(p, p->claim, "|parameters|proved|lower|upper|product|");
+    require_proved(p, true);
+    number lower = read_number(proof_place(p, "lower"), member_of(p, p->claim, "lower"));
+    const value *top = member_of(p, p->claim, "upper");
+    number upper = rlstab_kind_of(top) == RLSTAB_NULL ? (number){INFINITY, NULL}
+                                                      : read_number(proof_place(p, "upper"), top);
+    ball_set set = ball_set_of_tensor(p->job, p->matrices);
+    jsr_bounds shown = jsr_proved_bounds(p, &set, list_of(p, p->claim, "product"), p->evidence);
+    require(p, number_compare(lower, (number){shown.lower, NULL}) <= 0,
+            "the evidence gives the product a rate of only %.17g", shown.lower);
+    require(p, number_compare(upper, (number){shown.upper, NULL}) >= 0,
+            "the evidence gives an upper bound of only %.17g", shown.upper);
+}
+
 void proof_check(const proof *p) {
     if (rlstab_kind_of(p->claim) != RLSTAB_OBJECT)
         place_fail(proof_place(p, "claim"), p->claim, "must be an object");
-    const evidence_kind *kind = kind_of_evidence(p);
     check_parameters(p);
+    if (p->matrices) {
+        check_jsr(p);
+        return;
+    }
+    const evidence_kind *kind = kind_of_evidence(p);
     (strcmp(p->settings->command, "region") == 0 ? check_region : check_point)(p, kind);
 }

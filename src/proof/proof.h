@@ -11,6 +11,7 @@ typedef struct proof {
     const settings *settings;
     const problem *problem;
     const value *claim, *evidence;
+    const tensor *matrices; /* for `jsr`, in place of the problem */
 } proof;
 
 /* Returns only if the evidence proves every key of the claim. Otherwise it fails: with

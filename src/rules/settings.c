@@ -45,7 +45,7 @@ static const option OPTIONS[OPTION_COUNT] = {
         "give each end as a rational or an algebraic number"}, FLAG, AT(exact)},
     [OPTION_PROOF] = {{"proof", "auto|on|off", "check region",
         "prove the answer (default: where that takes a few seconds at most)"}, CHOICE, AT(proof)},
-    [OPTION_CERTIFICATE] = {{"certificate", "FILE", "check region",
+    [OPTION_CERTIFICATE] = {{"certificate", "FILE", "check region jsr",
         "prove the answer, and write a proof that `rlstab verify` rechecks"}, TEXT, AT(certificate)},
     [OPTION_STEPS] = {{"steps", "N", "simulate",
         "the length of each run"}, WHOLE, AT(steps), 0, 1e15},
@@ -59,9 +59,11 @@ static const option OPTIONS[OPTION_COUNT] = {
         "jump over idle steps (default: where that is faster)"}, CHOICE, AT(skipping)},
     [OPTION_OUTPUT] = {{"output", "FILE", "simulate",
         "write log-spaced records as CSV"}, TEXT, AT(output)},
-    [OPTION_TIME_LIMIT] = {{"time-limit", "SECONDS", "check region",
+    [OPTION_TOLERANCE] = {{"tolerance", "X", "jsr",
+        "stop once upper / lower - 1 is within this (default 1e-8)"}, REAL, AT(tolerance), 1e-12, INFINITY, "1e-8"},
+    [OPTION_TIME_LIMIT] = {{"time-limit", "SECONDS", "check region jsr",
         "for a search or a tightening (default 60)"}, REAL, AT(time_limit), POSITIVE, INFINITY, "60"},
-    [OPTION_THREADS] = {{"threads", "N", "inspect verify " ON_A_RULE,
+    [OPTION_THREADS] = {{"threads", "N", "inspect verify jsr " ON_A_RULE,
         "how many cores to use (default: all)"}, WHOLE, AT(threads), 1, 1024},
 };
 /* clang-format on */
@@ -209,4 +211,10 @@ void put_setting(job *job, value *parameters, const settings *s, option_id id) {
         put_number(parameters, key, steps->scale.value);
     else
         put_text(parameters, key, "%s", steps ? steps->text : *(const char *const *)member);
+}
+
+void put_parameters(job *job, value *parameters, const settings *s) {
+    for (option_id id = 0; id < OPTION_COUNT; id++)
+        if (option_is_for(s->command, id) && !(OPTION_BIT(id) & NOT_PARAMETERS))
+            put_setting(job, parameters, s, id);
 }

@@ -24,6 +24,7 @@ typedef enum option_id {
     OPTION_INIT,
     OPTION_SKIPPING,
     OPTION_OUTPUT,
+    OPTION_TOLERANCE,
     OPTION_TIME_LIMIT,
     OPTION_THREADS,
     OPTION_COUNT
@@ -45,7 +46,7 @@ typedef struct settings {
     const char *const *options; /* as the caller wrote them */
     uint64_t given;             /* an OPTION_BIT for each option that the caller set */
     const char *algorithm, *over, *output, *certificate;
-    number eta, discount, regularization, time_limit;
+    number eta, discount, regularization, tolerance, time_limit;
     uint64_t n_step; /* 1 for a rule that has no such option */
     schedule step_size;
     int clock, init, skipping, proof;
@@ -68,3 +69,5 @@ const char *option_name(option_id id);
 bool option_is_for(const char *command, option_id id);
 void put_setting(job *job, value *parameters, const settings *s,
                  option_id id); /* under its JSON key */
+/* Every parameter that the command takes, for one that has no rule. */
+void put_parameters(job *job, value *parameters, const settings *s);

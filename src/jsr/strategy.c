@@ -1,0 +1,211 @@
+#include "jsr/strategy.h"
+
+#include "jsr/methods.h"
+#include "jsr/search.h"
+
+#include <math.h>
+
+/* In estimated seconds. */
+static const double FIRST_ROUND = 2e-4, LONGEST_ROUND = 1, ROUND_GROWTH = 1.5;
+static const double SEARCH_SHARE = 0.25, LONGEST_SEARCH = 20;
+enum { MOST_DISAPPOINTMENTS = 4 };
+
+static const struct plan {
+    const method *method;
+    bool transposed;
+    double share; /* of each round */
+    double delay; /* the work that is done before it starts */
+} PLANS[] = {
+    {&NORM_METHOD, false, 0.1, 0},
+    {&POLYTOPE_METHOD, false, 1, 0},
+    {&QUADRATIC_METHOD, false, 0.3, 0.01},
+};
+enum { PLAN_COUNT = sizeof PLANS / sizeof *PLANS, POWER_BIT = 1 << PLAN_COUNT };
+
+typedef struct runner {
+    void *state;
+    method_report report;
+    bool has_started;
+} runner;
+
+struct strategy {
+    job *job;
+    const block *block;
+    progress progress;
+    unsigned barred;
+    double round, search_credit, last_search;
+    bool is_search_over, has_news;
+    shortlist *list;
+    product *products[2]; /* copies of the list for the methods: as it is, and transposed */
+    runner runners[PLAN_COUNT];
+    const runner *leader; /* the one with the best bound, if any */
+    value *power;         /* evidence that beats them all, if any */
+};
+
+strategy *strategy_new(job *job, const block *b, product known, double upper, unsigned barred) {
+    strategy *s = NEW(job, strategy, 1);
+    *s = (strategy){job, b, {.upper = upper}, barred, FIRST_ROUND, .list = shortlist_new(job)};
+    if (known.length)
+        shortlist_offer(s->list, known);
+    return s;
+}
+
+const progress *strategy_progress(const strategy *s) { return &s->progress; }
+
+static product kept_copy(job *job, product p, bool reversed) {
+    uint32_t *factors = NEW(job, uint32_t, p.length);
+    for (size_t t = 0; t < p.length; t++)
+        factors[t] = p.factors[reversed ? p.length - 1 - t : t];
+    return (product){p.length, factors, p.rate};
+}
+
+static void crown(strategy *s, product p, witness w) {
+    if (s->progress.witness.evidence)
+        value_free(s->progress.witness.evidence);
+    s->progress.best = p;
+    s->progress.witness = w;
+    for (size_t i = 0; i < PLAN_COUNT; i++)
+        s->runners[i].report.is_exhausted = false;
+}
+
+/* Floating point overrates a product with a nearly defective eigenvalue, by up to a root of the
+ * rounding error. So a product heads the list only once the checker has confirmed its rate. */
+static void confirm_best(strategy *s) {
+    const product *best = &s->progress.best;
+    for (int tries = 0; s->list->count && !same_factors(s->list->items[0], *best); tries++) {
+        product p = kept_copy(s->job, s->list->items[0], false);
+        shortlist_drop_first(s->list);
+        if (tries < MOST_DISAPPOINTMENTS && (!best->length || rate_beats(p.rate, best->rate))) {
+            witness w = witness_is_cheap(s->block, p) ? witness_of_product(s->job, s->block, p)
+                                                      : (witness){p.rate};
+            if (w.is_sharp && fabs(w.rate - p.rate) > 1e-12 * p.rate)
+                p.rate = w.rate;
+            if (!best->length || rate_beats(p.rate, best->rate))
+                crown(s, p, w);
+            else if (w.evidence)
+                value_free(w.evidence);
+        }
+        shortlist_offer(s->list, *best);
+    }
+    s->has_news = true;
+}
+
+/* A search cannot be resumed, so it saves up until it can do twice what it last did. */
+void strategy_search(strategy *s) {
+    s->search_credit += s->round * SEARCH_SHARE;
+    if (s->is_search_over || s->search_credit < 2 * s->last_search)
+        return;
+    s->last_search = s->search_credit;
+    s->search_credit = 0;
+    s->is_search_over = search_products(s->job, &s->block->set, s->last_search, s->list) ||
+                        s->last_search > LONGEST_SEARCH;
+    if (job_time_left(s->job) > 0 || !s->progress.best.length)
+        confirm_best(s);
+}
+
+static const matrix_set *transposed_set(job *job, const matrix_set *set) {
+    size_t size = set->size;
+    double *entries = NEW(job, double, set->count *size *size);
+    for (size_t k = 0; k < set->count; k++)
+        for (size_t i = 0; i < size; i++)
+            for (size_t j = 0; j < size; j++)
+                entries[(k * size + j) * size + i] = set_matrix(set, k)[i * size + j];
+    matrix_set transposed = {size, set->count, entries, set->is_nonnegative};
+    return job_copy(job, &transposed, 1, sizeof transposed);
+}
+
+static void copy_list_for_methods(strategy *s) {
+    for (size_t transposed = 0; transposed < 2; transposed++) {
+        s->products[transposed] = NEW(s->job, product, s->list->count);
+        for (size_t i = 0; i < s->list->count; i++)
+            s->products[transposed][i] = kept_copy(s->job, s->list->items[i], transposed);
+    }
+    s->has_news = false;
+}
+
+static void take_better_product(strategy *s, product found, bool transposed) {
+    product p = kept_copy(s->job, found, transposed);
+    p.length = canonical_factors((uint32_t *)p.factors, p.length);
+    if (p.length <= MOST_FACTORS) {
+        shortlist_offer(s->list, p);
+        confirm_best(s);
+    }
+    job_free(s->job, p.factors);
+}
+
+static void give_turn(strategy *s, size_t index, method_turn turn) {
+    const struct plan *plan = PLANS + index;
+    runner *r = s->runners + index;
+    const matrix_set *set = &s->block->set;
+    if (!r->has_started) {
+        r->state =
+            plan->method->start(s->job, plan->transposed ? transposed_set(s->job, set) : set);
+        *r = (runner){r->state, {.upper = INFINITY}, true};
+    }
+    if (!r->state)
+        return;
+    if (s->has_news)
+        copy_list_for_methods(s);
+    turn.products = s->products[plan->transposed];
+    turn.product_count = s->list->count;
+    turn.upper = s->progress.upper;
+    turn.work = s->round * plan->share;
+    r->report.better.length = 0;
+    plan->method->advance(s->job, r->state, &turn, &r->report);
+    if (r->report.upper < s->progress.upper) {
+        s->progress.upper = r->report.upper;
+        s->leader = r;
+    }
+    if (r->report.better.length && job_time_left(s->job) > 0)
+        take_better_product(s, r->report.better, plan->transposed);
+}
+
+static void try_power(strategy *s, double target) {
+    s->barred |= POWER_BIT;
+    value *evidence = value_new(s->job);
+    double upper = bound_by_power(s->job, s->block, target, evidence);
+    if (upper < s->progress.upper) {
+        s->progress.upper = upper;
+        s->power = evidence;
+        s->leader = NULL;
+    }
+}
+
+void strategy_bound(strategy *s, double target, bool is_last) {
+    progress *now = &s->progress;
+    const product best = now->best;
+    if (s->block->set.count == 1 && !(s->barred & POWER_BIT) && now->upper > target &&
+        (s->block->balls.exact || now->work > 1))
+        try_power(s, target);
+    now->is_exhausted = s->is_search_over;
+    now->vertices = now->linear_programs = 0;
+    for (size_t i = 0; i < PLAN_COUNT; i++) {
+        const runner *r = s->runners + i;
+        bool is_barred = s->barred & (1U << i) || !(best.rate > 0);
+        /* A better product makes the target stale. */
+        if (!is_barred && !r->report.is_exhausted && now->work >= PLANS[i].delay &&
+            now->upper > target && now->best.factors == best.factors && job_time_left(s->job) > 0)
+            give_turn(s, i, (method_turn){.target = target, .is_last = is_last});
+        now->is_exhausted &= is_barred || r->report.is_exhausted || (r->has_started && !r->state);
+        now->vertices += r->report.vertices;
+        now->linear_programs += r->report.linear_programs;
+    }
+    now->work += s->round;
+    s->round = fmin(LONGEST_ROUND, s->round * ROUND_GROWTH);
+}
+
+unsigned strategy_write_upper(strategy *s) {
+    value *evidence = s->block->evidence;
+    if (s->leader) {
+        size_t index = (size_t)(s->leader - s->runners);
+        block_put_scaling(s->block, PLANS[index].transposed, evidence);
+        PLANS[index].method->write_evidence(s->job, s->leader->state,
+                                            put_object(evidence, "upper"));
+        return 1U << index;
+    }
+    if (!s->power)
+        return 0;
+    put_null(evidence, "scaling");
+    put_copy(evidence, "upper", s->power);
+    return POWER_BIT;
+}

@@ -74,6 +74,7 @@ static const value *document_of_matrices(job *job, const call *c, const char *so
         return json_parse(job, (bytes){(char *)c->json, strlen(c->json)}, source);
     if (!c->array || !c->array->data)
         job_fail(job, RLSTAB_BAD_INPUT, "jsr needs matrices");
+    require_set_within_limits(job, source, c->array->shape[0], c->array->shape[1]);
     value *document = value_new(job);
     put_view(document, c->array);
     return document;

@@ -119,6 +119,18 @@ static const yajl_callbacks CALLBACKS = {on_null,   on_boolean, NULL,      NULL,
                                          on_number, on_string,  on_object, on_key,
                                          on_end,    on_list,    on_end};
 
+/* Where in nested lists the next value would go, as " at key[1][0]". */
+static const char *place_in_lists(const parser *p) {
+    const char *indices = "";
+    for (size_t depth = p->depth; depth-- > 0 && rlstab_kind_of(p->open[depth]) == RLSTAB_LIST;) {
+        const value *list = p->open[depth];
+        indices = job_format(p->job, "[%zu]%s", rlstab_count(list) - (*indices != '\0'), indices);
+        if (rlstab_key(list))
+            return job_format(p->job, " at %.60s%s", rlstab_key(list), indices);
+    }
+    return "";
+}
+
 _Noreturn static void refuse_syntax(parser *p) {
     char cause[200];
     unsigned char *message = yajl_get_error(p->handle, 0, NULL, 0);
@@ -135,7 +147,7 @@ _Noreturn static void refuse_syntax(parser *p) {
     for (char *byte = near; *byte; byte++) /* the message itself must be valid text */
         *byte = isprint((unsigned char)*byte) || *byte == '\t' ? *byte : '?';
     refuse(p, RLSTAB_BAD_INPUT,
-           job_format(p->job, "not valid JSON in UTF-8 (%s), near: %s", cause, near));
+           job_format(p->job, "not valid JSON in UTF-8 (%s)%s, near: %s", cause, place_in_lists(p), near));
 }
 
 static void free_handle(void *block, size_t count) {

@@ -1,5 +1,14 @@
 #include "io/matrices.h"
 
+enum { MOST_MATRICES = 65536, MOST_ENTRIES = 4500000 };
+
+void require_set_within_limits(job *job, const char *source, size_t count, size_t size) {
+    if (count > MOST_MATRICES || (double)count * (double)size * (double)size > MOST_ENTRIES)
+        job_fail(job, RLSTAB_TOO_LARGE,
+                 "%s: matrices: %zu x %zu x %zu is past the limit of %d matrices and %d entries",
+                 source, count, size, size, MOST_MATRICES, MOST_ENTRIES);
+}
+
 tensor read_matrices(job *job, const value *document, const char *source) {
     place where = {job, source, "matrices"};
     const value *listed = rlstab_get(document, where.key);
@@ -17,9 +26,6 @@ tensor read_matrices(job *job, const value *document, const char *source) {
         place_fail((place){job, source, "matrices[0]"}, listed,
                    "is %zu x %zu, and must be square with at least one row", t.shape[1],
                    t.shape[2]);
-    if (t.shape[0] > MOST_MATRICES || t.entries.count > MOST_SET_ENTRIES)
-        job_fail(job, RLSTAB_TOO_LARGE,
-                 "%s: matrices: %s is past the limit of %d matrices and %d entries in all", source,
-                 describe_shape(job, &t), MOST_MATRICES, MOST_SET_ENTRIES);
+    require_set_within_limits(job, source, t.shape[0], t.shape[1]);
     return t;
 }

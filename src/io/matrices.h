@@ -3,7 +3,7 @@
 
 #include "base/reader.h"
 
-enum { MOST_MATRICES = 65536, MOST_SET_ENTRIES = 4500000 };
+void require_set_within_limits(job *job, const char *source, size_t count, size_t size);
 
 /* The key `matrices`, as count x size x size. It may borrow from the document. */
 tensor read_matrices(job *job, const value *document, const char *source);

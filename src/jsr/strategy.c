@@ -19,6 +19,7 @@ static const struct plan {
     {&NORM_METHOD, false, 0.1, 0},
     {&POLYTOPE_METHOD, false, 1, 0},
     {&QUADRATIC_METHOD, false, 0.3, 0.01},
+    {&POLYTOPE_METHOD, true, 0.4, 0.2},
 };
 enum { PLAN_COUNT = sizeof PLANS / sizeof *PLANS, POWER_BIT = 1 << PLAN_COUNT };
 

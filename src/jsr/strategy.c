@@ -39,8 +39,8 @@ struct strategy {
     shortlist *list;
     product *products[2]; /* copies of the list for the methods: as it is, and transposed */
     runner runners[PLAN_COUNT];
-    const runner *leader; /* the one with the best bound, if any */
-    value *power;         /* evidence that beats them all, if any */
+    value *evidence; /* for the best upper bound, in a tree of its own; NULL at first */
+    size_t leader;   /* the plan that it came from, or PLAN_COUNT for a power */
 };
 
 strategy *strategy_new(job *job, const block *b, product known, double upper, unsigned barred) {
@@ -134,30 +134,52 @@ static void take_better_product(strategy *s, product found, bool transposed) {
     job_free(s->job, p.factors);
 }
 
-static void give_turn(strategy *s, size_t index, method_turn turn) {
-    const struct plan *plan = PLANS + index;
-    runner *r = s->runners + index;
+static void take_lead(strategy *s, size_t leader, double upper, value *evidence) {
+    if (s->evidence)
+        value_free(s->evidence);
+    s->evidence = evidence;
+    s->leader = leader;
+    s->progress.upper = upper;
+}
+
+typedef struct method_call {
+    strategy *strategy;
+    size_t index;
+    method_turn turn;
+} method_call;
+
+static void call_method(job *job, void *data) {
+    const method_call *call = data;
+    strategy *s = call->strategy;
+    const struct plan *plan = PLANS + call->index;
+    runner *r = s->runners + call->index;
     const matrix_set *set = &s->block->set;
     if (!r->has_started) {
-        r->state =
-            plan->method->start(s->job, plan->transposed ? transposed_set(s->job, set) : set);
-        *r = (runner){r->state, {.upper = INFINITY}, true};
+        *r = (runner){NULL, {.upper = INFINITY}, true};
+        r->state = plan->method->start(job, plan->transposed ? transposed_set(job, set) : set);
     }
     if (!r->state)
         return;
+    plan->method->advance(job, r->state, &call->turn, &r->report);
+    if (r->report.upper < s->progress.upper) {
+        value *evidence = value_new(job);
+        plan->method->write_evidence(job, r->state, evidence);
+        take_lead(s, call->index, r->report.upper, evidence);
+    }
+}
+
+/* A method that fails or is cancelled loses its state, but its last evidence stays. */
+static void give_turn(strategy *s, size_t index, double target, bool is_last) {
+    const struct plan *plan = PLANS + index;
+    runner *r = s->runners + index;
     if (s->has_news)
         copy_list_for_methods(s);
-    turn.products = s->products[plan->transposed];
-    turn.product_count = s->list->count;
-    turn.upper = s->progress.upper;
-    turn.work = s->round * plan->share;
+    method_turn turn = {s->products[plan->transposed], s->list->count,         target,
+                        s->progress.upper,             s->round * plan->share, is_last};
     r->report.better.length = 0;
-    plan->method->advance(s->job, r->state, &turn, &r->report);
-    if (r->report.upper < s->progress.upper) {
-        s->progress.upper = r->report.upper;
-        s->leader = r;
-    }
-    if (r->report.better.length && job_time_left(s->job) > 0)
+    if (job_try(s->job, call_method, &(method_call){s, index, turn}) != RLSTAB_OK)
+        r->state = NULL;
+    else if (r->report.better.length && job_time_left(s->job) > 0)
         take_better_product(s, r->report.better, plan->transposed);
 }
 
@@ -165,11 +187,8 @@ static void try_power(strategy *s, double target) {
     s->barred |= POWER_BIT;
     value *evidence = value_new(s->job);
     double upper = bound_by_power(s->job, s->block, target, evidence);
-    if (upper < s->progress.upper) {
-        s->progress.upper = upper;
-        s->power = evidence;
-        s->leader = NULL;
-    }
+    if (upper < s->progress.upper)
+        take_lead(s, PLAN_COUNT, upper, evidence);
 }
 
 void strategy_bound(strategy *s, double target, bool is_last) {
@@ -186,27 +205,24 @@ void strategy_bound(strategy *s, double target, bool is_last) {
         /* A better product makes the target stale. */
         if (!is_barred && !r->report.is_exhausted && now->work >= PLANS[i].delay &&
             now->upper > target && now->best.factors == best.factors && job_time_left(s->job) > 0)
-            give_turn(s, i, (method_turn){.target = target, .is_last = is_last});
+            give_turn(s, i, target, is_last);
         now->is_exhausted &= is_barred || r->report.is_exhausted || (r->has_started && !r->state);
-        now->vertices += r->report.vertices;
+        now->vertices += s->evidence && s->leader == i ? r->report.vertices : 0;
         now->linear_programs += r->report.linear_programs;
     }
     now->work += s->round;
     s->round = fmin(LONGEST_ROUND, s->round * ROUND_GROWTH);
 }
 
-unsigned strategy_write_upper(strategy *s) {
+unsigned strategy_write_upper(const strategy *s) {
     value *evidence = s->block->evidence;
-    if (s->leader) {
-        size_t index = (size_t)(s->leader - s->runners);
-        block_put_scaling(s->block, PLANS[index].transposed, evidence);
-        PLANS[index].method->write_evidence(s->job, s->leader->state,
-                                            put_object(evidence, "upper"));
-        return 1U << index;
-    }
-    if (!s->power)
+    if (!s->evidence)
         return 0;
-    put_null(evidence, "scaling");
-    put_copy(evidence, "upper", s->power);
-    return POWER_BIT;
+    /* A power needs the exact entries, which scaling does not keep. */
+    if (s->leader == PLAN_COUNT)
+        put_null(evidence, "scaling");
+    else
+        block_put_scaling(s->block, PLANS[s->leader].transposed, evidence);
+    put_copy(evidence, "upper", s->evidence);
+    return 1U << s->leader;
 }

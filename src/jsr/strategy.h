@@ -24,4 +24,4 @@ void strategy_bound(strategy *s, double target, bool is_last);
 
 /* If a method has beaten the first `upper`, puts its evidence into the block's, and returns the
  * method's bit; otherwise 0. */
-unsigned strategy_write_upper(strategy *s);
+unsigned strategy_write_upper(const strategy *s);

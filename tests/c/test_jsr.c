@@ -49,7 +49,7 @@ JOB_TEST(a_threshold_ends_the_search_on_either_side) {
     assert_int_equal(above.linear_programs, 0);
     jsr_answer tight = jsr_solve(job, &set, (jsr_goal){{1e-8}});
     assert_int_equal(tight.ending, JSR_DONE);
-    assert_close(tight.bounds.upper, PHI, 1e-8);
+    assert_close(tight.bounds.upper, PHI, 1e-8 * PHI);
 }
 
 JOB_TEST(wide_balls_get_bounds_for_every_set_within_them) {

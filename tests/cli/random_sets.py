@@ -49,7 +49,7 @@ def exact_rate(matrices, product):
     for factor in product[1:]:
         whole = exact[factor] * whole
     radius = max(abs(root).mid() for root, _ in whole.charpoly().numer().complex_roots())
-    return float((radius.log() / len(product)).exp()) if radius else 0.0
+    return float((radius.log() / len(product)).exp()) if radius > 0 else 0.0
 
 
 def best_short_rate(matrices):

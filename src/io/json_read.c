@@ -147,7 +147,8 @@ _Noreturn static void refuse_syntax(parser *p) {
     for (char *byte = near; *byte; byte++) /* the message itself must be valid text */
         *byte = isprint((unsigned char)*byte) || *byte == '\t' ? *byte : '?';
     refuse(p, RLSTAB_BAD_INPUT,
-           job_format(p->job, "not valid JSON in UTF-8 (%s)%s, near: %s", cause, place_in_lists(p), near));
+           job_format(p->job, "not valid JSON in UTF-8 (%s)%s, near: %s", cause, place_in_lists(p),
+                      near));
 }
 
 static void free_handle(void *block, size_t count) {

@@ -19,6 +19,8 @@ typedef struct standing {
     double lower, upper, work;
     unsigned method, barred; /* the bit of the method behind `upper`, and of those refused */
     bool is_exhausted;
+    value *reserve; /* evidence for `reserve_upper` that is known to pass */
+    double reserve_upper;
 } standing;
 
 typedef struct engine {
@@ -101,11 +103,20 @@ static void show_gap(const engine *e) {
     job_progress(e->job, stage, log(gap) / log(fmin(0.5, e->goal.tolerance.value)));
 }
 
+static void copy_upper(value *to, const value *from) {
+    put_copy(to, "scaling", rlstab_get(from, "scaling"));
+    put_copy(to, "upper", rlstab_get(from, "upper"));
+}
+
 static void start_from_row_sums(engine *e, size_t index) {
     const block *b = e->blocks.items + index;
-    block_put_scaling(b, false, b->evidence);
-    e->standings[index].upper = plain_row_sums(e->job, &b->set, put_object(b->evidence, "upper"));
-    e->standings[index].method = 0;
+    standing *known = e->standings + index;
+    known->best.factors = NEW(e->job, uint32_t, 1); /* older than any visit's memory */
+    known->reserve = put_object(value_member(e->parts, "reserves"), NULL);
+    block_put_scaling(b, false, known->reserve);
+    known->upper = plain_row_sums(e->job, &b->set, put_object(known->reserve, "upper"));
+    known->reserve_upper = known->upper;
+    copy_upper(b->evidence, known->reserve);
 }
 
 static void bound_once(engine *e, size_t index, strategy *s, bool is_last) {
@@ -147,7 +158,8 @@ static void take_results(engine *e, size_t index, strategy *s, double proved_bef
     if (w.rate <= proved_before)
         return;
     put_copy(b->evidence, "lower", w.evidence);
-    uint32_t *factors = job_resize(e->job, (void *)known->best.factors, now->best.length, 4);
+    uint32_t *factors =
+        job_resize(e->job, (void *)known->best.factors, now->best.length, sizeof *factors);
     memcpy(factors, now->best.factors, now->best.length * sizeof *factors);
     known->best = (product){now->best.length, factors, now->best.rate};
 }
@@ -220,15 +232,18 @@ static bool audit_methods(engine *e) {
         standing *known = e->standings + b;
         if (!known->method || known->barred & known->method)
             continue;
-        double checked = checked_upper(e->job, e->blocks.items + b, e->blocks.items[b].evidence);
+        value *evidence = e->blocks.items[b].evidence;
+        double checked = checked_upper(e->job, e->blocks.items + b, evidence);
         if (checked <= known->upper * (1 + (1 - ENOUGH) / 2 * e->goal.tolerance.value))
             continue;
         found = true;
         known->barred |= known->method;
         known->is_exhausted = false;
-        known->upper = checked;
-        if (!isfinite(checked))
-            start_from_row_sums(e, b);
+        if (checked < known->reserve_upper)
+            copy_upper(known->reserve, evidence);
+        else
+            copy_upper(evidence, known->reserve);
+        known->upper = known->reserve_upper = fmin(checked, known->reserve_upper);
     }
     return found;
 }
@@ -267,10 +282,9 @@ jsr_answer jsr_solve(job *job, const ball_set *set, jsr_goal goal) {
     e.answer.evidence = e.evidence = put_object(e.parts, "evidence");
     e.blocks = reduce_to_blocks(job, set, e.evidence);
     e.standings = NEW(job, standing, e.blocks.count);
-    for (size_t b = 0; b < e.blocks.count; b++) {
-        e.standings[b].best.factors = NEW(job, uint32_t, 1); /* older than any visit */
+    put_list(e.parts, "reserves");
+    for (size_t b = 0; b < e.blocks.count; b++)
         start_from_row_sums(&e, b);
-    }
     search_and_prove(&e);
     e.answer.ending = meets_goal(&e)                           ? JSR_DONE
                       : e.was_cancelled                        ? JSR_CANCELLED

@@ -174,8 +174,8 @@ static void give_turn(strategy *s, size_t index, double target, bool is_last) {
     runner *r = s->runners + index;
     if (s->has_news)
         copy_list_for_methods(s);
-    method_turn turn = {s->products[plan->transposed], s->list->count,         target,
-                        s->progress.upper,             s->round * plan->share, is_last};
+    method_turn turn = {s->products[plan->transposed], s->list->count, target, s->progress.upper,
+                        s->round * plan->share,        is_last};
     r->report.better.length = 0;
     if (job_try(s->job, call_method, &(method_call){s, index, turn}) != RLSTAB_OK)
         r->state = NULL;

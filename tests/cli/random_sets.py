@@ -9,6 +9,7 @@ from fractions import Fraction
 
 import flint
 import numpy as np
+
 from program import answer
 
 KINDS = ["gaussian", "integer", "rotations", "triangular", "nearly-reducible"]

@@ -38,7 +38,11 @@ CERTIFICATES = {
         [[[2, 1], [-1, 0]]],
         1,
         1,
-        {"rows": [0, 1], "basis": [[1, 1], [0, 1]], "blocks": [block([0], lower=TRACE), block([1])]},
+        {
+            "rows": [0, 1],
+            "basis": [[1, 1], [0, 1]],
+            "blocks": [block([0], lower=TRACE), block([1])],
+        },
     ),
     "signs": certificate(
         [[[-1, 2], [2, -1]], [[1, 1], [1, -1]]], 3, 3, block([0, 1], lower=vector([1, 1], [0, 1]))

@@ -19,7 +19,8 @@ static void add_to_pool(const hull *h, simplex *s, size_t vertex) {
 
 static scored_point price(simplex *s, const panel_list *list, size_t first, size_t step,
                           const double *y) {
-    s->operations += (double)(list->count * (s->width * (list->is_complex ? 2 : 1) + 4) / step);
+    size_t priced = list->count / step;
+    s->operations += (double)(priced * (s->width * (list->is_complex ? 2 : 1) + 4));
     return panels_best(list, first, step, y);
 }
 

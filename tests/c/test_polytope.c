@@ -88,13 +88,15 @@ JOB_TEST(a_defective_set_gets_a_looser_bound) {
     assert_true(bound > 1 && bound < 1.001);
 }
 
+/* Two rotations fill a sphere, which no polytope does. */
 JOB_TEST(threads_do_not_change_a_large_polytope) {
-    uint64_t seed = 5;
-    matrix_set set = draw_pair(job, 20, false, &seed);
+    const double rotations[] = {0.6, -0.8, 0, 0.8, 0.6, 0,    0, 0,   1,
+                                1,   0,    0, 0,   0.6, -0.8, 0, 0.8, 0.6};
+    matrix_set set = {3, 2, rotations};
     job_set_threads(job, 1);
-    outcome alone = run_method(job, &set, 0.8);
+    outcome alone = run_method(job, &set, 0.1);
     job_set_threads(job, 3);
-    outcome together = run_method(job, &set, 0.8);
+    outcome together = run_method(job, &set, 0.1);
     assert_in_range(alone.report.linear_programs, 4000, 1000000);
     assert_int_equal(alone.report.linear_programs, together.report.linear_programs);
     assert_true(value_equal(alone.evidence, together.evidence));

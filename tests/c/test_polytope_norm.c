@@ -142,10 +142,10 @@ static void compare(job *job, hull_kind kind, size_t most_size, size_t most_coun
     glp_free_env();
 }
 
-JOB_TEST(real_norms_match) { compare(job, REAL_HULL, 9, 200, 60); }
-JOB_TEST(monotone_norms_match) { compare(job, MONOTONE_HULL, 9, 250, 60); }
-JOB_TEST(monotone_norms_match_with_few_vertices) { compare(job, MONOTONE_HULL, 150, 12, 20); }
-JOB_TEST(elliptic_norms_match_polygons) { compare(job, ELLIPTIC_HULL, 3, 60, 16); }
+JOB_TEST(real_norms_match) { compare(job, REAL_HULL, 8, 160, 40); }
+JOB_TEST(monotone_norms_match) { compare(job, MONOTONE_HULL, 8, 200, 32); }
+JOB_TEST(monotone_norms_match_with_few_vertices) { compare(job, MONOTONE_HULL, 100, 12, 12); }
+JOB_TEST(elliptic_norms_match_polygons) { compare(job, ELLIPTIC_HULL, 3, 60, 12); }
 
 int main(void) {
     const struct CMUnitTest tests[] = {

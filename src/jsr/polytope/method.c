@@ -2,9 +2,9 @@
  * closes, a second aims at a looser one, and at a tighter one each time that it closes. */
 #include "jsr/methods.h"
 #include "jsr/polytope/polytope.h"
+#include "jsr/shortlist.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { LARGEST_SIGNED_SIZE = 120 };
 static const double HEAD_START = 0.02; /* seconds of work before a looser target is tried */
@@ -29,10 +29,6 @@ static void *start(job *job, const matrix_set *block) {
     search *s = NEW(job, search, 1);
     s->block = block;
     return s;
-}
-
-static bool is_same_product(product a, product b) {
-    return a.length == b.length && memcmp(a.factors, b.factors, a.length * sizeof *a.factors) == 0;
 }
 
 static double frame_seconds(const matrix_set *block) {
@@ -111,7 +107,7 @@ static bool grow_loose(job *job, search *s, const method_turn *turn, double work
 static void advance(job *job, void *state, const method_turn *turn, method_report *report) {
     search *s = state;
     report->better = (product){0};
-    if (!is_same_product(s->cycle, turn->products[0]) || s->target != turn->target) {
+    if (!same_factors(s->cycle, turn->products[0]) || s->target != turn->target) {
         s->saved_work += turn->work;
         if (s->saved_work < frame_seconds(s->block))
             return;

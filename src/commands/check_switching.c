@@ -157,7 +157,7 @@ verdict check_switching(prover *pr, const dynamics *mean) {
     value *result = pr->result;
     double step = problem_constant_step(p);
     family f = family_of_dynamics(job, p, mean);
-    growth_bounds growth = growth_bounds_of(job, &f, step, mean->basis);
+    growth_bounds growth = deciding_bounds_of(job, &f, step, mean->basis);
     job_poll(job);
     if (job_time_left(job) == 0)
         add_note(result, "The time limit ended the search, so the bounds may be wider than usual.");

@@ -7,6 +7,7 @@
 
 /* The largest monotone families for which the dense methods are worth a try at a long step. */
 enum { DENSE_SWITCHING_SIZE = 100, DENSE_SINGLE_SIZE = 1500 };
+enum { FEW_STARTS = 4 };
 
 static void narrow(growth_bounds *bounds, double lower, double upper) {
     bounds->lower = fmax(bounds->lower, lower);
@@ -32,8 +33,25 @@ static void bound_scalar(job *job, const family *f, double step, growth_bounds *
     narrow(bounds, bounds->worst.lower, upper);
 }
 
+/* A few starts tell whether stability is worth seeking, and are enough once it is shown. */
+static void bound_switching(job *job, const family *f, double step, const matrix *embedding,
+                            bool is_tight, growth_bounds *bounds) {
+    bounds->worst = worst_mode(job, f, step, is_tight ? MAX_STARTS : FEW_STARTS);
+    narrow(bounds, bounds->worst.lower, INFINITY);
+    quadratic_goal goal = {is_tight ? FOR_TIGHT_RATE : FOR_ROUGH_RATE, bounds->lower,
+                           is_tight ? -INFINITY : 0};
+    bounds->quadratic = quadratic_bound_for(job, f, step, embedding, goal);
+    narrow(bounds, -INFINITY, bounds->quadratic.upper);
+    if (is_tight || bounds->upper < 0 || job_time_left(job) == 0)
+        return;
+    mode_growth worse = worst_mode(job, f, step, MAX_STARTS);
+    if (worse.lower > bounds->worst.lower)
+        bounds->worst = worse;
+    narrow(bounds, worse.lower, INFINITY);
+}
+
 static void bound_dense(job *job, const family *f, double step, const matrix *embedding,
-                        growth_bounds *bounds) {
+                        bool is_tight, growth_bounds *bounds) {
     spectrum_require_size(job, f->size);
     if (!bounds->switches) {
         bounds->worst = mode_growth_of(job, f, step, family_first_policy(job, f));
@@ -41,10 +59,7 @@ static void bound_dense(job *job, const family *f, double step, const matrix *em
     } else if (f->size == 1) {
         bound_scalar(job, f, step, bounds);
     } else {
-        bounds->worst = worst_mode(job, f, step);
-        narrow(bounds, bounds->worst.lower, INFINITY);
-        bounds->quadratic = quadratic_bound_of(job, f, step, embedding, bounds->lower);
-        narrow(bounds, -INFINITY, bounds->quadratic.upper);
+        bound_switching(job, f, step, embedding, is_tight, bounds);
     }
 }
 
@@ -94,7 +109,8 @@ static void bound_monotone(job *job, const family *f, const double *diagonal, do
         bound_long_step(job, f, diagonal, step, bounds);
 }
 
-growth_bounds growth_bounds_of(job *job, const family *f, double step, const matrix *embedding) {
+static growth_bounds find_bounds(job *job, const family *f, double step, const matrix *embedding,
+                                 bool is_tight) {
     double least = step > 0 ? -(1 + 2 * DBL_EPSILON) / step : -INFINITY;
     if (f->size == 0)
         return (growth_bounds){.lower = least, .upper = least};
@@ -102,11 +118,20 @@ growth_bounds growth_bounds_of(job *job, const family *f, double step, const mat
     const double *diagonal = monotone_diagonal(job, f);
     if (diagonal) {
         bound_monotone(job, f, diagonal, step, &bounds);
-        bool tight = bounds.upper - bounds.lower <= 1e-9 * fabs(bounds.lower);
+        bool is_done = bounds.upper - bounds.lower <= 1e-9 * fabs(bounds.lower) ||
+                       (bounds.upper < 0 && !is_tight);
         size_t limit = bounds.switches ? DENSE_SWITCHING_SIZE : DENSE_SINGLE_SIZE;
-        if (bounds.nonnegative || tight || f->size > limit)
+        if (bounds.nonnegative || is_done || f->size > limit)
             return bounds;
     }
-    bound_dense(job, f, step, embedding, &bounds);
+    bound_dense(job, f, step, embedding, is_tight, &bounds);
     return bounds;
+}
+
+growth_bounds growth_bounds_of(job *job, const family *f, double step, const matrix *embedding) {
+    return find_bounds(job, f, step, embedding, true);
+}
+
+growth_bounds deciding_bounds_of(job *job, const family *f, double step, const matrix *embedding) {
+    return find_bounds(job, f, step, embedding, false);
 }

@@ -1,14 +1,9 @@
-/* Every generator is C + sum_g u_g s_g', with C the mean one, u_g a column of the gain and s_g a
- * choice's offset from its group's mean. With W_g >= s_g s_g' for each choice, and multipliers m_g,
- *
- *     Q = sum m_g W_g,   R = sum u_g u_g' / m_g,
- *
- * the ODE's rate is at most the top eigenvalue of (C + C' + Q + R) / 2, and the norm of a mode at
- * most that of [step Q, I + step C'; I + step C, step R]. A smoothed top eigenvalue is minimised
- * over the multipliers and the coordinates. */
+/* A smoothed top eigenvalue of a matrix of envelope.h is minimised over the multipliers and the
+ * coordinates: the sign matrix to show stability, and the rate matrix for a tight bound. */
 #include "switching/quadratic.h"
 
 #include "switching/descent.h"
+#include "switching/envelope.h"
 
 #include <cblas.h>
 #include <float.h>
@@ -20,77 +15,33 @@ enum { STAGES = 8, STAGE_EVALUATIONS = 50 };
 static const double OPERATIONS = 1e10; /* about as many as the search may take */
 static const double CLOSE = 1e-6;      /* a relative gap between the bounds that ends it */
 static const double SMOOTHING = 0.03;  /* as a part of that gap */
+static const double LEAST_GAIN = 0.05; /* relative, of a stage */
 /* Below this step times the generators' size, I + step C would lose more than the ODE bound does.
  */
 static const double SMALL_STEP = 1e-7;
 
-/* The family in some coordinates, with the multipliers folded in: Q = spreads' spreads and
- * R = gains' gains. All are dense. */
-typedef struct centred {
-    matrix *centre;
-    matrix *gains;   /* a row for each group */
-    matrix *spreads; /* a row for each choice */
-} centred;
-
 typedef struct search {
     job *job;
     const family *family;
+    const quadratic_goal *goal;
     double step, temperature;
-    bool as_ode;
+    double matrix_step;  /* 0 where the ODE's matrix stands in */
+    const double *units; /* for the sign matrix; NULL for the rate matrix */
+    double least_top, evaluations_left;
     const matrix *rounding;
-    centred given;
-    /* A point holds a factor of `start`, then for each group log(multiplier / first) * stiffness.
-     */
+    envelope given;
+    /* A point holds the change to a factor of `start`, over `freedom`, and then for each group
+     * log(multiplier / first) * stiffness. */
     const matrix *start;
-    double *first_multipliers, *stiffness;
+    double *freedom, *first_multipliers, *stiffness;
     quadratic_bound best;
 } search;
 
-static matrix *transposed_times(const matrix *a, const matrix *b) {
-    return matrix_multiply(matrix_transpose(a), b);
-}
-static matrix *times_transposed(const matrix *a, const matrix *b) {
-    return matrix_multiply(a, matrix_transpose(b));
-}
-static double *row_of(const matrix *m, size_t row) { return matrix_doubles(m) + row * m->columns; }
 static bool is_finite(const matrix *m) {
     return m && isfinite(largest_magnitude(m->entries, matrix_stored(m)));
 }
 static matrix *inverse_of(const matrix *m) {
     return is_finite(m) ? matrix_solve(m, matrix_identity(m->algebra, m->rows)) : NULL;
-}
-
-static centred centre_family(const family *f) {
-    centred c = {.gains = matrix_dense(matrix_transpose(f->gain)),
-                 .spreads = matrix_dense(f->choices)};
-    matrix *means = matrix_zeros(family_algebra(f), f->groups, f->size);
-    for (size_t g = 0; g < f->groups; g++) {
-        size_t first = f->first_choice[g], end = f->first_choice[g + 1];
-        double count = (double)(end - first), *mean = row_of(means, g);
-        for (size_t row = first; row < end; row++)
-            cblas_daxpy((int)f->size, 1 / count, row_of(c.spreads, row), 1, mean, 1);
-        /* Offsets sum to zero, so each s s' is at most 1 - 1 / count of their total. */
-        double share = sqrt(1 - 1 / count);
-        for (size_t row = first; row < end; row++)
-            cblas_daxpby((int)f->size, -share, mean, 1, share, row_of(c.spreads, row), 1);
-    }
-    c.centre = matrix_dense(matrix_subtract(transposed_times(c.gains, means), f->base));
-    return c;
-}
-
-static centred transform_family(const search *s, const matrix *transform, const matrix *inverse,
-                                const double *multipliers) {
-    const family *f = s->family;
-    centred c = {matrix_multiply(matrix_multiply(transform, s->given.centre), inverse),
-                 times_transposed(s->given.gains, transform),
-                 matrix_multiply(s->given.spreads, inverse)};
-    for (size_t g = 0; multipliers && g < f->groups; g++) {
-        double root = sqrt(multipliers[g]);
-        size_t count = (f->first_choice[g + 1] - f->first_choice[g]) * f->size;
-        cblas_dscal((int)f->size, root > 0 ? 1 / root : 0, row_of(c.gains, g), 1);
-        cblas_dscal((int)count, root, row_of(c.spreads, f->first_choice[g]), 1);
-    }
-    return c;
 }
 
 /* The sum of r . w over the rows r of `rows` and w of `weighted`, from `first` up to `end`. */
@@ -99,56 +50,54 @@ static double row_products(const matrix *rows, const matrix *weighted, size_t fi
                       row_of(weighted, first), 1);
 }
 
-/* The symmetric matrix whose top eigenvalue bounds the rate. */
-static matrix *bounding_matrix(const search *s, const centred *c) {
-    size_t n = s->family->size, order = s->as_ode ? n : 2 * n;
-    const matrix *q = transposed_times(c->spreads, c->spreads);
-    const matrix *r = transposed_times(c->gains, c->gains);
-    matrix *m = matrix_zeros(q->algebra, order, order);
-    for (size_t i = 0; i < n; i++)
-        for (size_t j = 0; j < n; j++) {
-            double forward = row_of(c->centre, i)[j], back = row_of(c->centre, j)[i];
-            if (s->as_ode) {
-                row_of(m, i)[j] = (forward + back + row_of(q, i)[j] + row_of(r, i)[j]) / 2;
-                continue;
-            }
-            double unit = i == j ? 1 / s->step : 0;
-            row_of(m, i)[j] = row_of(q, i)[j] - unit;
-            row_of(m, n + i)[n + j] = row_of(r, i)[j] - unit;
-            row_of(m, n + i)[j] = row_of(m, j)[n + i] = forward + unit;
-        }
-    return m;
+/* `blur` bounds the errors in a generator's entries, in the norm's coordinates. */
+static double rate_with_rounding(const search *s, double top, const envelope *e, const matrix *blur,
+                                 double condition) {
+    const family *f = s->family;
+    double size = generator_size(e);
+    double eigenvalue_scale = size * condition + (s->matrix_step > 0 ? 2 / s->step : 0);
+    double upper = top + 2 * frobenius_norm(blur) +
+                   (double)(8 * f->size + f->choices->rows) * DBL_EPSILON * size +
+                   (double)(8 * f->size) * DBL_EPSILON * eigenvalue_scale;
+    /* |I + step G|^2 <= 1 + 2 step top + step^2 |G|^2 */
+    return s->matrix_step > 0 ? upper : upper + s->step * size * size / 2;
 }
 
-/* At least the norm of any generator. */
-static double generator_size(const centred *c) {
-    double gains = frobenius_norm(c->gains), spreads = frobenius_norm(c->spreads);
-    return frobenius_norm(c->centre) + gains * gains + spreads * spreads;
+static double sign_rounding(const search *s, const matrix *sign, const envelope *e,
+                            const matrix *blur) {
+    const family *f = s->family;
+    const matrix *units = column_of(blur->algebra, s->units, f->size);
+    const matrix *once = matrix_scale_rows(units, matrix_transpose(blur));
+    double gains = frobenius_norm(matrix_scale_rows(units, matrix_transpose(e->gains)));
+    double spreads = frobenius_norm(matrix_scale_rows(units, matrix_transpose(e->spreads)));
+    return 4 * frobenius_norm(matrix_scale_rows(units, matrix_transpose(once))) +
+           4 * sqrt(s->step) * frobenius_norm(once) +
+           (double)(8 * f->size + f->choices->rows) * DBL_EPSILON *
+               (frobenius_norm(sign) + gains * gains + spreads * spreads);
 }
 
-static void offer(search *s, double top, const centred *c, const matrix *transform,
+static void offer(search *s, double top, const envelope *e, const matrix *transform,
                   const matrix *inverse, const double *multipliers) {
-    if (!(top < s->best.upper))
+    bool promises = s->units ? top < fmin(0, s->least_top) : top < s->best.upper;
+    s->least_top = fmin(s->least_top, top);
+    if (!promises)
         return;
     const family *f = s->family;
     const matrix *left = absolute_entries(transform), *right = absolute_entries(inverse);
-    double size = generator_size(c), condition = frobenius_norm(matrix_multiply(left, right));
-    double eigenvalue_scale = size * condition + (s->as_ode ? 0 : 2 / s->step);
-    double upper = top +
-                   2 * frobenius_norm(matrix_multiply(matrix_multiply(left, s->rounding), right)) +
-                   (double)(8 * f->size + f->choices->rows) * DBL_EPSILON * size +
-                   (double)(8 * f->size) * DBL_EPSILON * eigenvalue_scale;
-    if (s->as_ode) /* |I + step G|^2 <= 1 + 2 step top + step^2 |G|^2 */
-        upper += s->step * size * size / 2;
-    if (upper < s->best.upper) {
+    const matrix *blur = matrix_multiply(matrix_multiply(left, s->rounding), right);
+    const matrix *sign = s->units ? sign_matrix(e, s->step, s->units) : NULL;
+    double upper =
+        sign ? rate_from_sign(sign, s->step, s->units, sign_rounding(s, sign, e, blur))
+             : rate_with_rounding(s, top, e, blur, frobenius_norm(matrix_multiply(left, right)));
+    if (upper < s->best.upper || (sign && upper < 0)) {
         s->best.upper = upper;
         memcpy(s->best.transform->entries, transform->entries, f->size * f->size * sizeof(double));
         memcpy(s->best.multipliers, multipliers, f->groups * sizeof(double));
     }
 }
 
-/* Returns the soft maximum of the rising eigenvalues. Its gradient in the bounding matrix is
- * [upper, lower]' [upper, lower], from the halves of the weighted eigenvectors. */
+/* Returns the soft maximum of the rising eigenvalues. Its gradient is that of the envelope's form,
+ * summed over the rows x of `upper` and y of `lower`, which come from the weighted eigenvectors. */
 static double soften(const search *s, const double *values, const matrix *vectors, matrix **upper,
                      matrix **lower) {
     size_t n = s->family->size, order = vectors->rows;
@@ -159,14 +108,18 @@ static double soften(const search *s, const double *values, const matrix *vector
     *lower = matrix_zeros(vectors->algebra, order, n);
     for (size_t k = 0; k < order; k++) {
         double weight = exp((values[k] - top) / s->temperature) / total;
-        double root = weight < DBL_EPSILON ? 0 : sqrt(s->as_ode ? weight / 2 : weight);
-        cblas_daxpy((int)n, root, row_of(vectors, k), 1, row_of(*upper, k), 1);
-        cblas_daxpy((int)n, root, row_of(vectors, k) + order - n, 1, row_of(*lower, k), 1);
+        double root = weight < DBL_EPSILON ? 0 : sqrt(s->units || order > n ? weight : weight / 2);
+        const double *first = row_of(vectors, k), *second = first + order - n;
+        double *x = row_of(*upper, k), *y = row_of(*lower, k);
+        for (size_t i = 0; i < n; i++) {
+            x[i] = root * first[i] * (s->units ? s->units[i] : 1);
+            y[i] = s->units ? x[i] + root * sqrt(s->step) * second[i] : root * second[i];
+        }
     }
     return top + s->temperature * log(total);
 }
 
-static void find_gradient(const search *s, const centred *c, const matrix *upper,
+static void find_gradient(const search *s, const envelope *c, const matrix *upper,
                           const matrix *lower, const matrix *inverse, double *gradient) {
     const family *f = s->family;
     const matrix *spreads = matrix_multiply(c->spreads, transposed_times(upper, upper));
@@ -179,7 +132,7 @@ static void find_gradient(const search *s, const centred *c, const matrix *upper
     const matrix *in_factor = times_transposed(half, matrix_multiply(s->start, inverse));
     size_t entries = f->size * f->size;
     for (size_t k = 0; k < entries; k++)
-        gradient[k] = 2 * matrix_doubles(in_factor)[k];
+        gradient[k] = 2 * s->freedom[k] * matrix_doubles(in_factor)[k];
     for (size_t g = 0; g < f->groups; g++)
         gradient[entries + g] =
             (row_products(c->spreads, spreads, f->first_choice[g], f->first_choice[g + 1]) -
@@ -190,8 +143,9 @@ static void find_gradient(const search *s, const centred *c, const matrix *upper
 static double smoothed_bound_in(search *s, const double *point, double *gradient) {
     const family *f = s->family;
     size_t entries = f->size * f->size;
-    matrix *factor = matrix_zeros(family_algebra(f), f->size, f->size);
-    memcpy(factor->entries, point, entries * sizeof *point);
+    matrix *factor = matrix_dense(matrix_identity(family_algebra(f), f->size));
+    for (size_t k = 0; k < entries; k++)
+        matrix_doubles(factor)[k] += s->freedom[k] * point[k];
     const matrix *transform = matrix_multiply(factor, s->start), *inverse = inverse_of(transform);
     double *multipliers = NEW(s->job, double, f->groups);
     for (size_t g = 0; g < f->groups; g++) {
@@ -201,8 +155,10 @@ static double smoothed_bound_in(search *s, const double *point, double *gradient
     }
     if (!is_finite(inverse))
         return INFINITY;
-    centred c = transform_family(s, transform, inverse, multipliers);
-    matrix *vectors = bounding_matrix(s, &c), *upper, *lower;
+    envelope c = envelope_in(f, &s->given, transform, inverse, multipliers);
+    matrix *vectors =
+        s->units ? sign_matrix(&c, s->step, s->units) : rate_matrix(&c, s->matrix_step);
+    matrix *upper, *lower;
     int order = (int)vectors->rows;
     double *values = NEW(s->job, double, order);
     if (!is_finite(vectors) ||
@@ -220,7 +176,8 @@ static double smoothed_bound(void *data, const double *point, double *gradient) 
     job_mark_t mark = job_mark(s->job);
     double value = smoothed_bound_in(s, point, gradient);
     job_release(s->job, mark);
-    return value;
+    s->evaluations_left--;
+    return s->best.upper < s->goal->enough ? -INFINITY : value;
 }
 
 /* The upper Cholesky factor of a symmetric matrix, or the identity if it has none. */
@@ -234,18 +191,47 @@ static matrix *root_of(const matrix *m) {
     return root;
 }
 
+/* The symmetric part of the base, in these coordinates. */
+static matrix *base_in(const family *f, const matrix *transform) {
+    const matrix *inverse = inverse_of(transform);
+    if (!inverse)
+        return matrix_dense(matrix_identity(family_algebra(f), f->size));
+    const matrix *base =
+        matrix_multiply(matrix_multiply(transform, matrix_dense(f->base)), inverse);
+    return matrix_dense(matrix_add(base, matrix_transpose(base)));
+}
+
+/* The embedding's norm, along the axes of the base. Jacobi's method finds the slow ones accurately.
+ */
+static matrix *first_coordinates(const family *f, const matrix *embedding) {
+    matrix *start = root_of(embedding ? transposed_times(embedding, embedding)
+                                      : matrix_identity(family_algebra(f), f->size));
+    matrix *root = matrix_transpose(root_of(base_in(f, start)));
+    matrix *axes = matrix_zeros(family_algebra(f), f->size, f->size);
+    int n = (int)f->size;
+    double statistics[6] = {0};
+    if (LAPACKE_dgesvj(LAPACK_COL_MAJOR, 'G', 'U', 'V', n, n, root->entries, n,
+                       NEW(family_algebra(f).job, double, f->size), 0, axes->entries, n,
+                       statistics) != 0)
+        return start;
+    return matrix_multiply(axes, start);
+}
+
 /* Each multiplier starts by balancing its group's parts of Q and R, measured against the base, so
- * that the directions which decay slowly count most. */
-static void choose_start(search *s, const matrix *embedding) {
+ * that the directions which decay slowly count most. Returns the units of that measure. */
+static const double *choose_start(search *s) {
     const family *f = s->family;
-    s->start = root_of(embedding ? transposed_times(embedding, embedding)
-                                 : matrix_identity(family_algebra(f), f->size));
+    const matrix *base = base_in(f, s->start);
+    matrix *units = matrix_zeros(family_algebra(f), f->size, 1);
+    for (size_t i = 0; i < f->size; i++) {
+        double rate = fabs(row_of(base, i)[i]);
+        matrix_doubles(units)[i] = isnormal(rate) ? 1 / sqrt(rate) : 1;
+    }
     const matrix *inverse = inverse_of(s->start);
-    centred c = transform_family(s, s->start, inverse, NULL);
-    const matrix *whiten = inverse_of(
-        root_of(matrix_multiply(matrix_multiply(s->start, matrix_dense(f->base)), inverse)));
-    const matrix *gains = matrix_multiply(c.gains, whiten),
-                 *spreads = matrix_multiply(c.spreads, whiten);
+    envelope c = envelope_in(f, &s->given, s->start, inverse, NULL);
+    const matrix *whiten = matrix_scale_rows(units, matrix_identity(family_algebra(f), f->size));
+    const matrix *gains = matrix_dense(matrix_multiply(c.gains, whiten));
+    const matrix *spreads = matrix_dense(matrix_multiply(c.spreads, whiten));
     double total = 0;
     for (size_t g = 0; g < f->groups; g++) {
         size_t first = f->first_choice[g], count = f->first_choice[g + 1] - first;
@@ -257,40 +243,86 @@ static void choose_start(search *s, const matrix *embedding) {
     }
     for (size_t g = 0; g < f->groups; g++)
         s->stiffness[g] = s->stiffness[g] > 0 ? sqrt(s->stiffness[g] / total) + DBL_EPSILON : 1;
-    c = transform_family(s, s->start, inverse, s->first_multipliers);
-    s->as_ode = s->step * generator_size(&c) < SMALL_STEP || s->step == 0;
+    c = envelope_in(f, &s->given, s->start, inverse, s->first_multipliers);
+    s->matrix_step = s->step * generator_size(&c) < SMALL_STEP ? 0 : s->step;
+    return units->entries;
 }
 
-quadratic_bound quadratic_bound_of(job *job, const family *f, double step, const matrix *embedding,
-                                   double lower) {
+/* Starts again from the first point. With units, a fast coordinate mixes little with a slow one. */
+static double *begin(search *s, const double *units) {
+    size_t n = s->family->size, count = n * n + s->family->groups;
+    s->units = units;
+    s->least_top = INFINITY;
+    s->temperature = 1;
+    for (size_t i = 0; i < n && !s->goal->keeps_norm; i++)
+        for (size_t j = 0; j < n; j++)
+            s->freedom[i * n + j] = units ? fmin(units[i] / units[j], units[j] / units[i]) : 1;
+    double *point = NEW(s->job, double, count);
+    smoothed_bound(s, point, NEW(s->job, double, count));
+    return point;
+}
+
+static bool run_stage(search *s, double temperature, double *point) {
+    if (s->best.upper < s->goal->enough || s->evaluations_left < 2 || job_time_left(s->job) == 0)
+        return false;
+    s->temperature = temperature;
+    job_mark_t mark = job_mark(s->job);
+    descend(s->job, smoothed_bound, s, s->family->size * s->family->size + s->family->groups,
+            (int)fmin(s->evaluations_left, STAGE_EVALUATIONS), point);
+    job_release(s->job, mark);
+    return true;
+}
+
+/* The sign matrix's top eigenvalue is of order 1. A stage that gains little on it is the last. */
+static void seek_stability(search *s, const double *units) {
+    double *point = begin(s, units);
+    for (int stage = 0; stage < 2 * STAGES; stage++) {
+        double before = s->least_top;
+        if (!run_stage(s, SMOOTHING * fmin(1, 3 * fabs(before)), point) ||
+            !(before - s->least_top > LEAST_GAIN * fabs(s->least_top)))
+            break;
+    }
+}
+
+static void seek_least_rate(search *s, int stages) {
+    double *point = begin(s, NULL), lower = s->goal->lower;
+    for (int stage = 0; stage < stages; stage++) {
+        double gap = s->least_top - lower;
+        if (!(gap > CLOSE * fabs(lower) && isfinite(gap)) ||
+            !run_stage(s, SMOOTHING * gap / (stage + 1), point))
+            break;
+    }
+}
+
+quadratic_bound quadratic_bound_for(job *job, const family *f, double step, const matrix *embedding,
+                                    quadratic_goal goal) {
     double n = (double)f->size, rows = (double)f->choices->rows;
     job_require_memory(job, 8 * n * (80 * n + 10 * rows), "the search for a quadratic norm");
+    double evaluations = OPERATIONS / (n * n * (100 * n + 10 * rows));
     search s = {.job = job,
                 .family = f,
+                .goal = &goal,
                 .step = step,
-                .temperature = 1,
+                .evaluations_left = evaluations,
                 .rounding = family_rounding(job, f),
-                .given = centre_family(f),
+                .given = envelope_of(f),
+                .start = first_coordinates(f, embedding),
+                .freedom = NEW(job, double, f->size * f->size),
                 .first_multipliers = NEW(job, double, f->groups),
                 .stiffness = NEW(job, double, f->groups),
                 .best = {INFINITY, matrix_zeros(family_algebra(f), f->size, f->size),
                          NEW(job, double, f->groups)}};
-    choose_start(&s, embedding);
-    size_t count = f->size * f->size + f->groups;
-    double *point = NEW(job, double, count);
-    for (size_t i = 0; i < f->size; i++)
-        point[i * f->size + i] = 1;
-    smoothed_bound(&s, point, NEW(job, double, count));
-    double evaluations = OPERATIONS / (n * n * (100 * n + 10 * rows));
-    for (int stage = 0; stage < STAGES && evaluations > 2; stage++) {
-        double gap = s.best.upper - lower;
-        if (!(gap > CLOSE * fabs(lower) && isfinite(gap)))
-            break;
-        s.temperature = SMOOTHING * gap / (stage + 1);
-        job_mark_t mark = job_mark(job);
-        descend(job, smoothed_bound, &s, count, (int)fmin(evaluations, STAGE_EVALUATIONS), point);
-        job_release(job, mark);
-        evaluations -= STAGE_EVALUATIONS;
-    }
+    const double *units = choose_start(&s);
+    if (goal.lower < 0)
+        seek_stability(&s, units);
+    s.evaluations_left = evaluations;
+    if (goal.effort > FOR_MARGIN && !(s.best.upper < goal.enough))
+        seek_least_rate(&s, goal.effort == FOR_TIGHT_RATE ? STAGES : 1);
     return s.best;
+}
+
+quadratic_bound quadratic_bound_of(job *job, const family *f, double step, const matrix *embedding,
+                                   double lower) {
+    return quadratic_bound_for(job, f, step, embedding,
+                               (quadratic_goal){FOR_TIGHT_RATE, lower, -INFINITY});
 }

@@ -1,11 +1,12 @@
 #include "switching/worst_mode.h"
 
 #include "linear/spectrum.h"
+#include "switching/orbit.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { MAX_STARTS = 64, MAX_ROUNDS = 20, SETBACKS = 2 };
+enum { MAX_ROUNDS = 20, SETBACKS = 2 };
 static const double OPERATIONS = 2e9; /* about as many as the search may take */
 
 static double rate_of(double complex value, double step) {
@@ -14,18 +15,29 @@ static double rate_of(double complex value, double step) {
     return 2 * creal(value) / divisor + size * (step * size / divisor);
 }
 
+static size_t leading_mode(const spectrum *modes, double step) {
+    size_t leading = 0;
+    for (size_t i = 1; i < modes->count; i++)
+        if (rate_of(modes->values[i], step) > rate_of(modes->values[leading], step))
+            leading = i;
+    return leading;
+}
+
 mode_growth mode_growth_of(job *job, const family *f, double step, uint32_t *policy) {
     job_mark_t mark = job_mark(job);
     spectrum *modes = spectrum_of(job, family_generator(f, policy));
     modes->backward_error += frobenius_norm(family_rounding(job, f));
-    mode_growth growth = {policy, -INFINITY, -INFINITY, modes->values[0], modes->backward_error};
+    mode_growth growth = {policy,
+                          -INFINITY,
+                          -INFINITY,
+                          modes->values[leading_mode(modes, step)],
+                          modes->backward_error,
+                          1};
     double trace = 0;
     for (size_t i = 0; i < modes->count; i++) {
         double rate = rate_of(modes->values[i], step), error = spectrum_error(job, modes, i);
         growth.lower = fmax(growth.lower, rate - error);
         growth.upper = fmax(growth.upper, rate + error);
-        if (rate > rate_of(growth.eigenvalue, step))
-            growth.eigenvalue = modes->values[i];
         trace += creal(modes->values[i]);
     }
     /* The eigenvalues' mean is accurate even where none of them is. */
@@ -35,15 +47,26 @@ mode_growth mode_growth_of(job *job, const family *f, double step, uint32_t *pol
     return growth;
 }
 
+mode_growth product_growth_of(job *job, const family *f, double step, uint32_t *policies,
+                              size_t length) {
+    job_mark_t mark = job_mark(job);
+    const spectrum *modes = spectrum_of(job, cycle_generator(f, step, policies, length));
+    mode_growth growth = {policies,
+                          -INFINITY,
+                          INFINITY,
+                          modes->values[leading_mode(modes, step)],
+                          modes->backward_error,
+                          length};
+    job_release(job, mark);
+    return growth;
+}
+
 /* Returns the policy's rate, and scores each choice by its first-order effect on that rate: with
  * the leading left and right vectors y and x, the eigenvalue is y' G x / y' x. */
 static double rate_gradient(job *job, const family *f, double step, const uint32_t *policy,
                             double *scores) {
     const spectrum *modes = spectrum_of(job, family_generator(f, policy));
-    size_t leading = 0;
-    for (size_t i = 1; i < modes->count; i++)
-        if (rate_of(modes->values[i], step) > rate_of(modes->values[leading], step))
-            leading = i;
+    size_t leading = leading_mode(modes, step);
     const double complex *x = spectrum_vector(job, modes, leading, RIGHT_VECTOR);
     const double complex *y = spectrum_vector(job, modes, leading, LEFT_VECTOR);
     double complex overlap = 0, *felt = NEW(job, double complex, f->groups);
@@ -77,12 +100,12 @@ static uint32_t *starting_policy(job *job, const family *f, size_t start, double
     return policy;
 }
 
-mode_growth worst_mode(job *job, const family *f, double step) {
+mode_growth worst_mode(job *job, const family *f, double step, size_t starts) {
     uint32_t *worst = family_first_policy(job, f);
     double *scores = NEW(job, double, f->choices->rows), highest = -INFINITY;
     double size = (double)f->size;
     double rounds_left = 3 + OPERATIONS / (size * size * (25 * size + 2 * (double)f->groups));
-    for (size_t start = 0; start < MAX_STARTS; start++) {
+    for (size_t start = 0; start < starts; start++) {
         uint32_t *policy = starting_policy(job, f, start, scores);
         double previous = -INFINITY;
         for (int round = 0, setbacks = 0; round < MAX_ROUNDS && setbacks < SETBACKS; round++) {

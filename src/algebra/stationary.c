@@ -1,11 +1,13 @@
 #include "algebra/stationary.h"
 
+#include "algebra/enclosure.h"
 #include "algebra/sparse_lu.h"
 
 #include <cblas.h>
 #include <math.h>
 
 enum { PANEL = 32, ALWAYS_ELIMINATED = 500, LARGEST_ELIMINATED = 6000, MOST_SWEEPS = 3000 };
+enum { ALWAYS_SOLVED_IN_BALLS = 40 };
 
 /* Grassmann, Taksar and Heyman: LU of the Laplacian with each pivot taken from its row's sum, so
  * that nothing cancels. Overwrites the dense `a`. */
@@ -126,7 +128,10 @@ matrix *stationary_weights(const matrix *chain) {
         double sweeps = (double)n * (double)n * (double)n / 150 / (double)matrix_stored(balance);
         if (floating)
             weights = by_iteration(balance, (size_t)fmin(sweeps, MOST_SWEEPS));
-        if (!floating || (!weights && n > LARGEST_ELIMINATED && chain->column))
+        if (chain->algebra.field == BALLS && n > ALWAYS_SOLVED_IN_BALLS)
+            weights =
+                enclose_stationary(balance, stationary_weights(matrix_midpoints(chain))->entries);
+        if (!weights && (!floating || (n > LARGEST_ELIMINATED && chain->column)))
             weights = by_solving(balance);
         matrix_free(balance);
     }

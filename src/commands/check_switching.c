@@ -4,6 +4,7 @@
 #include "commands/prove_switching.h"
 #include "commands/verdict.h"
 #include "switching/fixed_point.h"
+#include "switching/one_step.h"
 
 #include <math.h>
 
@@ -171,6 +172,11 @@ verdict check_switching(prover *pr, const dynamics *mean) {
         seeming = UNSTABLE;
     switching_facts facts = settle(sp, &growth, seeming);
     put_figures(job, p, facts, f.size > 0, result);
+    if (step > 0 && f.size > 0) {
+        one_step_bound one_step = one_step_norm(job, &f, step, mean->basis);
+        put_number(result, "one_step_norm", one_step.norm);
+        put_boolean(result, "one_step_norm_is_exact", one_step.is_exact);
+    }
     explain(result, facts.verdict, &growth, step, f.size > 0);
     if (diverging.length)
         put_witness(job, p, &diverging, result);

@@ -11,7 +11,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { STAGES = 8, STAGE_EVALUATIONS = 50 };
+enum { STAGES = 8, STAGE_EVALUATIONS = 50, LARGEST_JACOBI = 200 };
 static const double OPERATIONS = 1e10; /* about as many as the search may take */
 static const double CLOSE = 1e-6;      /* a relative gap between the bounds that ends it */
 static const double SMOOTHING = 0.03;  /* as a part of that gap */
@@ -206,15 +206,16 @@ static matrix *base_in(const family *f, const matrix *transform) {
 static matrix *first_coordinates(const family *f, const matrix *embedding) {
     matrix *start = root_of(embedding ? transposed_times(embedding, embedding)
                                       : matrix_identity(family_algebra(f), f->size));
-    matrix *root = matrix_transpose(root_of(base_in(f, start)));
-    matrix *axes = matrix_zeros(family_algebra(f), f->size, f->size);
+    matrix *axes = base_in(f, start), *root = matrix_transpose(root_of(axes));
     int n = (int)f->size;
-    double statistics[6] = {0};
-    if (LAPACKE_dgesvj(LAPACK_COL_MAJOR, 'G', 'U', 'V', n, n, root->entries, n,
-                       NEW(family_algebra(f).job, double, f->size), 0, axes->entries, n,
-                       statistics) != 0)
+    double statistics[6] = {0}, *values = NEW(family_algebra(f).job, double, f->size);
+    if (!is_finite(axes))
         return start;
-    return matrix_multiply(axes, start);
+    int status = n > LARGEST_JACOBI
+                     ? LAPACKE_dsyevd(LAPACK_COL_MAJOR, 'V', 'L', n, axes->entries, n, values)
+                     : LAPACKE_dgesvj(LAPACK_COL_MAJOR, 'G', 'U', 'V', n, n, root->entries, n,
+                                      values, 0, axes->entries, n, statistics);
+    return status == 0 ? matrix_multiply(axes, start) : start;
 }
 
 /* Each multiplier starts by balancing its group's parts of Q and R, measured against the base, so
@@ -317,7 +318,7 @@ quadratic_bound quadratic_bound_for(job *job, const family *f, double step, cons
         seek_stability(&s, units);
     s.evaluations_left = evaluations;
     if (goal.effort > FOR_MARGIN && !(s.best.upper < goal.enough))
-        seek_least_rate(&s, goal.effort == FOR_TIGHT_RATE ? STAGES : 1);
+        seek_least_rate(&s, goal.effort == FOR_TIGHT_RATE ? STAGES : goal.effort == FOR_ROUGH_RATE);
     return s.best;
 }
 

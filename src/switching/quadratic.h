@@ -12,7 +12,7 @@ typedef struct quadratic_bound {
 
 typedef struct quadratic_goal {
     /* The first seeks only a wide margin of stability, and leaves the bound infinite without. */
-    enum { FOR_MARGIN, FOR_ROUGH_RATE, FOR_TIGHT_RATE } effort;
+    enum { FOR_MARGIN, FOR_FIRST_GUESS, FOR_ROUGH_RATE, FOR_TIGHT_RATE } effort;
     double lower;    /* a known lower bound on the rate */
     double enough;   /* a bound below this ends the search */
     bool keeps_norm; /* only the multipliers are sought */

@@ -5,8 +5,6 @@
 #include <float.h>
 #include <math.h>
 
-/* The largest monotone families for which the dense methods are worth a try at a long step. */
-enum { DENSE_SWITCHING_SIZE = 100, DENSE_SINGLE_SIZE = 1500 };
 enum { FEW_STARTS = 4 };
 
 static void narrow(growth_bounds *bounds, double lower, double upper) {

@@ -5,6 +5,9 @@
 #include "switching/quadratic.h"
 #include "switching/worst_mode.h"
 
+/* The largest monotone families for which the dense methods are worth a try at a long step. */
+enum { DENSE_SWITCHING_SIZE = 100, DENSE_SINGLE_SIZE = 1500 };
+
 typedef struct growth_bounds {
     /* On the ODE's growth rate or, at a positive step, on (JSR - 1) / step. */
     double lower, upper;

@@ -1,7 +1,7 @@
 /* The verdict on the mean dynamics of a rule with a maximum. docs/q-learning.md has the theory. */
 #include "commands/divergence.h"
 #include "commands/greedy.h"
-#include "commands/prove_switching.h"
+#include "commands/prove_listed.h"
 #include "commands/verdict.h"
 #include "switching/fixed_point.h"
 #include "switching/one_step.h"
@@ -152,16 +152,30 @@ static switching_facts settle(switching_prover *sp, const growth_bounds *growth,
     return sp->facts;
 }
 
+static void note_width(job *job, const problem *p, switching_facts facts, value *result) {
+    const settings *s = &p->settings;
+    bool is_wide =
+        settings_given(s, OPTION_TOLERANCE) &&
+        facts.upper > rate_within(s->tolerance.value, problem_constant_step(p), facts.lower);
+    if (is_wide)
+        add_note(result, "The bounds hold, but are not within the tolerance of %s: %s.",
+                 number_text(job, s->tolerance),
+                 job_time_left(job) == 0 ? "the time limit was reached"
+                                         : "no method here can narrow them further");
+    else if (job_time_left(job) == 0)
+        add_note(result, "The time limit ended the search, so the bounds may be wider than usual.");
+}
+
 verdict check_switching(prover *pr, const dynamics *mean) {
     job *job = pr->proof.job;
     const problem *p = pr->proof.problem;
     value *result = pr->result;
     double step = problem_constant_step(p);
     family f = family_of_dynamics(job, p, mean);
-    growth_bounds growth = deciding_bounds_of(job, &f, step, mean->basis);
+    bool is_tight = settings_given(&p->settings, OPTION_TOLERANCE);
+    growth_bounds growth =
+        (is_tight ? growth_bounds_of : deciding_bounds_of)(job, &f, step, mean->basis);
     job_poll(job);
-    if (job_time_left(job) == 0)
-        add_note(result, "The time limit ended the search, so the bounds may be wider than usual.");
     switching_prover *sp = switching_prover_new(pr, f.size);
     prove_growth(sp, &f, step, &growth);
     verdict seeming = judge(job, p, &growth);
@@ -170,7 +184,12 @@ verdict check_switching(prover *pr, const dynamics *mean) {
         diverging = seek_witness(sp, mean);
     if (diverging.length)
         seeming = UNSTABLE;
+    if (diverging.length > 1)
+        prove_product(sp, &f, step, diverging.policies, diverging.length);
+    tighten_by_listing(sp, &f, step);
     switching_facts facts = settle(sp, &growth, seeming);
+    growth.lower = facts.lower;
+    note_width(job, p, facts, result);
     put_figures(job, p, facts, f.size > 0, result);
     if (step > 0 && f.size > 0) {
         one_step_bound one_step = one_step_norm(job, &f, step, mean->basis);

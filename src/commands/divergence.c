@@ -11,13 +11,18 @@ witness find_witness(job *job, const problem *p, const dynamics *mean) {
     return witness_of(job, &f, problem_constant_step(p));
 }
 
-void put_witness_evidence(const dynamics *mean, const witness *w, value *evidence) {
+void put_policy_list(const uint32_t *first_choice, size_t groups, const uint32_t *rows,
+                     size_t length, value *evidence) {
     value *policies = put_list(evidence, "policies");
-    for (size_t t = 0; t < w->length; t++) {
-        double *choices = put_array(policies, NULL, NULL, mean->groups);
-        for (size_t g = 0; g < mean->groups; g++)
-            choices[g] = w->policies[t * mean->groups + g] - mean->first_choice[g];
+    for (size_t t = 0; t < length; t++) {
+        double *choices = put_array(policies, NULL, NULL, groups);
+        for (size_t g = 0; g < groups; g++)
+            choices[g] = rows[t * groups + g] - first_choice[g];
     }
+}
+
+void put_witness_evidence(const dynamics *mean, const witness *w, value *evidence) {
+    put_policy_list(mean->first_choice, mean->groups, w->policies, w->length, evidence);
     put_number(evidence, "eigenvalue", w->eigenvalue);
     put_array(evidence, "direction", w->direction, mean->size);
 }

@@ -5,6 +5,9 @@
 
 /* Searches at the problem's settings; `mean` is its dynamics in doubles. */
 witness find_witness(job *job, const problem *p, const dynamics *mean);
+/* Puts `policies`, with each choice counted within its group. */
+void put_policy_list(const uint32_t *first_choice, size_t groups, const uint32_t *rows,
+                     size_t length, value *evidence);
 /* Fills an object for by_witness. */
 void put_witness_evidence(const dynamics *mean, const witness *w, value *evidence);
 /* Both of those. False, with `evidence` untouched, if nothing was found. A ray's evidence may pass

@@ -1,9 +1,10 @@
 #include "commands/prove_between.h"
 
-#include "commands/prove_switching.h"
+#include "commands/prove_listed.h"
 #include "switching/of_dynamics.h"
 
 typedef struct end {
+    const problem *problem;
     family family;
     const matrix *basis;
     double step;
@@ -12,7 +13,7 @@ typedef struct end {
 
 static end end_at(job *job, const problem *p) {
     const dynamics *mean = problem_dynamics((algebra){job, DOUBLES, 0}, p);
-    end e = {family_of_dynamics(job, p, mean), mean->basis, problem_constant_step(p)};
+    end e = {p, family_of_dynamics(job, p, mean), mean->basis, problem_constant_step(p)};
     e.growth = deciding_bounds_of(job, &e.family, e.step, e.basis);
     return e;
 }
@@ -52,6 +53,23 @@ static bool propose_norm(job *job, const end *ends, size_t first, value *evidenc
     return true;
 }
 
+typedef struct listing {
+    const end *ends;
+    value *upper;
+} listing;
+
+/* It fails if the modes are too many, or no form falls under those of both ends. */
+static void propose_forms(job *job, void *data) {
+    const listing *l = data;
+    const end *ends = l->ends;
+    algebra balls = {job, BALLS, (long)switching_precision(ends->family.size)};
+    ball_family families[] = {ball_family_of(ends[0].problem, balls),
+                              ball_family_of(ends[1].problem, balls)};
+    form_request request = forms_for_stability(families, 2, fmax(ends[0].step, ends[1].step),
+                                               fmax(ends[0].growth.lower, ends[1].growth.lower));
+    propose_common_forms(job, &request, l->upper);
+}
+
 static bool propose_for_ends(job *job, const end *ends, value *evidence) {
     size_t size = ends->family.size;
     if (size != ends[1].family.size || ends[0].growth.lower >= 0 || ends[1].growth.lower >= 0)
@@ -73,12 +91,14 @@ static bool propose_for_ends(job *job, const end *ends, value *evidence) {
         return false;
     size_t harder = ends[1].growth.lower >= ends[0].growth.lower;
     return propose_norm(job, ends, harder, evidence) ||
-           propose_norm(job, ends, 1 - harder, evidence);
+           propose_norm(job, ends, 1 - harder, evidence) ||
+           job_try(job, propose_forms, &(listing){ends, upper}) == RLSTAB_OK;
 }
 
 bool propose_stable_between(job *job, const problem *low, const problem *high, value *evidence) {
     job_mark_t mark = job_mark(job);
     bool found = propose_for_ends(job, (end[]){end_at(job, low), end_at(job, high)}, evidence);
     job_release(job, mark);
+    job_poll(job);
     return found;
 }

@@ -1,4 +1,5 @@
 /* What the floating-point bounds on a family's growth rest on, as parts of the evidence. */
+#include "commands/divergence.h"
 #include "commands/prove_switching.h"
 #include "linear/lyapunov.h"
 
@@ -85,9 +86,7 @@ static void propose_product(job *job, const void *data, value *part) {
     const family *f = found->family;
     const mode_growth *mode = &found->growth->worst;
     put_text(part, "kind", "product");
-    double *choices = put_array(put_list(part, "policies"), NULL, NULL, f->groups);
-    for (size_t g = 0; g < f->groups; g++)
-        choices[g] = mode->policy[g] - f->first_choice[g];
+    put_policy_list(f->first_choice, f->groups, mode->policy, mode->length, part);
     double complex z = mode->eigenvalue;
     double beside = found->slack * fmax(cabs(z), mode->error) + DBL_MIN;
     put_array(part, "near", (double[]){creal(z) + beside, cimag(z)}, 2);
@@ -132,6 +131,14 @@ static void prove_lower(switching_prover *sp, finding found) {
         switching_attempt(sp, LOWER_PART, propose_avoided_coordinate, &found);
     if (growth->worst.policy && growth->worst.lower > sp->facts.lower)
         attempt_with_slack(sp, LOWER_PART, propose_product, found, 2 * DBL_EPSILON);
+}
+
+void prove_product(switching_prover *sp, const family *f, double step, uint32_t *policies,
+                   size_t length) {
+    growth_bounds growth = {
+        .worst = product_growth_of(sp->prover->proof.job, f, step, policies, length)};
+    attempt_with_slack(sp, LOWER_PART, propose_product, (finding){f, &growth, step},
+                       2 * DBL_EPSILON);
 }
 
 void prove_growth(switching_prover *sp, const family *f, double step, const growth_bounds *growth) {

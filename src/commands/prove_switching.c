@@ -28,11 +28,10 @@ typedef struct part_attempt {
     switching_part which;
     part_proposal *propose;
     const void *data;
-    bool has_added;
 } part_attempt;
 
 static void propose_and_check(job *job, void *data) {
-    part_attempt *a = data;
+    const part_attempt *a = data;
     switching_prover *sp = a->prover;
     job_mark_t mark = job_mark(job);
     value *part = value_new(job);
@@ -41,9 +40,9 @@ static void propose_and_check(job *job, void *data) {
     p.evidence = sp->evidence;
     switching_facts facts = sp->facts;
     switching_check_part(&p, &sp->family, a->which, part, &facts);
-    a->has_added = facts.lower > sp->facts.lower || facts.upper < sp->facts.upper ||
-                   facts.verdict != sp->facts.verdict;
-    if (a->has_added)
+    bool adds = facts.lower > sp->facts.lower || facts.upper < sp->facts.upper ||
+                facts.verdict != sp->facts.verdict;
+    if (adds)
         put_copy(sp->evidence, switching_part_key(a->which), part);
     sp->facts = facts;
     job_release(job, mark);
@@ -52,7 +51,7 @@ static void propose_and_check(job *job, void *data) {
 bool switching_attempt(switching_prover *sp, switching_part which, part_proposal *propose,
                        const void *data) {
     part_attempt a = {sp, which, propose, data};
-    return sp->family.mean && prover_try(sp->prover, propose_and_check, &a) && a.has_added;
+    return sp->family.mean && prover_try(sp->prover, propose_and_check, &a);
 }
 
 void switching_prover_finish(switching_prover *sp) {

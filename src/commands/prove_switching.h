@@ -18,7 +18,7 @@ switching_prover *switching_prover_new(prover *pr, size_t size);
 
 /* Fills one part, `kind` included. It may fail. */
 typedef void part_proposal(job *job, const void *data, value *part);
-/* Keeps the part if the checker passes it and it adds to the facts. Says whether it did. */
+/* Keeps the part if the checker passes it, and it adds to the facts. Says whether it passed. */
 bool switching_attempt(switching_prover *sp, switching_part which, part_proposal *propose,
                        const void *data);
 /* Makes the facts the prover's claim. */
@@ -30,3 +30,6 @@ void put_positive_vector(const family *f, const perron_bounds *perron, value *pa
 void put_quadratic_norm(const family *f, const quadratic_bound *norm, value *part);
 /* Offers all that the floating-point bounds rest on. */
 void prove_growth(switching_prover *sp, const family *f, double step, const growth_bounds *growth);
+/* Offers `length` policies in turn for a lower bound. */
+void prove_product(switching_prover *sp, const family *f, double step, uint32_t *policies,
+                   size_t length);

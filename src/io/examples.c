@@ -30,6 +30,9 @@ static const char NARROW_WINDOW[] = {
 static const char SCALAR_Q[] = {
 #include "scalar-q.inc"
 };
+static const char SKEWED_Q[] = {
+#include "skewed-q.inc"
+};
 static const char TAXI[] = {
 #include "taxi.inc"
 };
@@ -45,6 +48,8 @@ static const struct {
     {"local-clock-43", LOCAL_CLOCK,
      "differential TD diverges under a local clock, with steps like n^-0.6"},
     {"scalar-q", SCALAR_Q, "linear Q-learning with one weight and two modes (Lee and Lim)"},
+    {"skewed-q", SKEWED_Q,
+     "linear Q-learning whose mean is stable at step 0.5, though every mode has a norm above 1"},
     {"baird-q", BAIRD_Q, "Baird's star for Q-learning, with 14 features"},
     {"baird-td", BAIRD_TD, "Baird's star for off-policy TD, with 8 features of rank 7"},
     {"frozenlake-8x8", FROZENLAKE, "Gymnasium's slippery FrozenLake, at discount 0.99"},

@@ -19,8 +19,7 @@ typedef struct extremes {
 
 static void bound_blocks(const extremes *e, const ball_set *set, const value *evidence);
 
-static void bound_in_basis(const extremes *e, const ball_set *block, const value *evidence) {
-    const proof *p = e->proof;
+ball_set ball_set_in_basis(const proof *p, const ball_set *block, const value *evidence) {
     tensor written = read_tensor(proof_place(p, "basis"), member_of(p, evidence, "basis"));
     require(p, block->exact, "a `basis` needs exact matrices, and these are too large for that");
     require(p, tensor_has_shape(&written, 2, block->size, block->size),
@@ -28,7 +27,11 @@ static void bound_in_basis(const extremes *e, const ball_set *block, const value
     fmpq_mat_struct *basis = new_fmpq_mat(p->job, block->size, block->size);
     for (size_t at = 0; at < written.entries.count; at++)
         rational_from_number(basis->entries + at, numbers_at(&written.entries, at));
-    ball_set similar = ball_set_similar(p, block, basis);
+    return ball_set_similar(p, block, basis);
+}
+
+static void bound_in_basis(const extremes *e, const ball_set *block, const value *evidence) {
+    ball_set similar = ball_set_in_basis(e->proof, block, evidence);
     bound_blocks(e, &similar, evidence);
 }
 

@@ -28,6 +28,8 @@ void jsr_block_lower(const proof *p, const value *evidence, const ball_set *bloc
 /* From the block's `upper`, and its `stand_ins` and `scaling` if it has them. */
 jsr_upper_bound jsr_block_upper;
 
+/* The exact set in the evidence's `basis`. */
+ball_set ball_set_in_basis(const proof *p, const ball_set *block, const value *evidence);
 /* A list of whole numbers below `limit`. */
 uint32_t *indices_of(const proof *p, const value *list, const char *key, size_t limit);
 /* The product to the evidence's `power`, which it returns, at the evidence's `precision`. */

@@ -2,6 +2,7 @@
 #include "proof/switching.h"
 
 #include "proof/kinds.h"
+#include "proof/switching_listed.h"
 
 #include <string.h>
 
@@ -17,6 +18,8 @@ static const bound_kind KINDS[] = {
     {"positive-vector", UPPER_PART, by_positive_vector, "|"},
     {"quadratic-norm", UPPER_PART, by_quadratic_norm, "|multipliers|rate|"},
     {"extreme-modes", UPPER_PART, by_extreme_modes, "|"},
+    {"common-forms", UPPER_PART, by_common_forms, "|"},
+    {"listed-modes", UPPER_PART, by_listed_modes},
     {"nonnegative-vector", LOWER_PART, by_nonnegative_vector},
     {"avoided-coordinate", LOWER_PART, by_avoided_coordinate},
     {"product", LOWER_PART, by_policy_product},
@@ -142,7 +145,7 @@ verdict by_switching(const proof *p) {
     return facts.verdict;
 }
 
-/* The modes between the ends are convex combinations of theirs, and a norm is convex. */
+/* The modes between the ends are convex combinations of theirs, and so grow no faster. */
 void stable_between(const proof *p, const value *evidence, const problem *low,
                     const problem *high) {
     job_mark_t mark = job_mark(p->job);
@@ -163,7 +166,9 @@ void stable_between(const proof *p, const value *evidence, const problem *low,
     ball_family ends[] = {family_for(&both, low), family_for(&both, high)};
     require(p, ends[0].mean->size == ends[1].mean->size,
             "the dynamics have different coordinates at the two ends");
-    require(p, kind->bound(p, ends, at_low) < 0 && kind->bound(p, ends + 1, at_high) < 0,
-            "the norm does not shrink at both ends");
+    double upper = kind->bound == by_common_forms
+                       ? common_forms_rate(p, ends, 2, at_low)
+                       : fmax(kind->bound(p, ends, at_low), kind->bound(p, ends + 1, at_high));
+    require(p, upper < 0, "the norm does not shrink at both ends");
     job_release(p->job, mark);
 }

@@ -19,7 +19,13 @@ typedef struct ball_family {
 } ball_family;
 
 ball_family ball_family_of(const problem *p, algebra balls);
-matrix *ball_generator(const ball_family *f, const uint32_t *policy);
+/* These work in any field. */
+const matrix *base_with_eta(const problem *p, const dynamics *mean);
+matrix *policy_generator(const dynamics *mean, const matrix *base, const uint32_t *policy);
+/* Whether this row surely gives the same generators as the one before it in its group. `gains` is
+ * the transposed gain. */
+bool choice_repeats(const problem *p, const dynamics *mean, const matrix *gains, size_t group,
+                    size_t row);
 /* Whether all policies surely have the same generator. */
 bool has_one_mode(const problem *p, const dynamics *mean);
 
@@ -48,6 +54,7 @@ void stable_between(const proof *p, const value *evidence, const problem *low, c
 
 typedef double rate_bound(const proof *p, const ball_family *f, const value *part);
 rate_bound by_positive_vector, by_quadratic_norm, by_extreme_modes;
+rate_bound by_common_forms, by_listed_modes;
 rate_bound by_nonnegative_vector, by_avoided_coordinate, by_policy_product;
 
 /* The ends of a ball, as doubles; infinite if it is not finite. */

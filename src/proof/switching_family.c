@@ -2,30 +2,33 @@
 #include "algebra/scalar.h"
 #include "proof/switching.h"
 
+const matrix *base_with_eta(const problem *p, const dynamics *mean) {
+    if (!mean->left)
+        return mean->base;
+    const matrix *eta = problem_parameter(mean->base->algebra, p, OPTION_ETA);
+    return matrix_add(
+        mean->base, matrix_multiply(matrix_scale(eta, mean->left), matrix_transpose(mean->right)));
+}
+
 ball_family ball_family_of(const problem *p, algebra balls) {
     const model *m = p->model;
     double features = p->features.tabular ? 1 : (double)p->features.width;
     double terms = (double)m->probability.count + (double)model_pairs(m) * features;
     job_charge(balls.job, terms * (3e-6 + 1e-7 * features), "building the modes");
     const dynamics *mean = problem_dynamics(balls, p);
-    const matrix *base = mean->base;
-    if (mean->left) {
+    if (mean->left)
         job_charge(balls.job, 2e-7 * pow((double)mean->size, 2), "building the modes");
-        base = matrix_add(
-            base, matrix_multiply(matrix_scale(problem_parameter(balls, p, OPTION_ETA), mean->left),
-                                  matrix_transpose(mean->right)));
-    }
-    return (ball_family){balls, p, mean, base,
+    return (ball_family){balls, p, mean, base_with_eta(p, mean),
                          problem_parameter(balls, p, OPTION_STEP_SIZE)->entries};
 }
 
-matrix *ball_generator(const ball_family *f, const uint32_t *policy) {
-    const dynamics *mean = f->mean;
-    job_charge(f->balls.job,
-               1e-7 * (double)mean->size * (double)(mean->size + matrix_stored(mean->gain)),
+matrix *policy_generator(const dynamics *mean, const matrix *base, const uint32_t *policy) {
+    job_charge(base->algebra.job,
+               2e-7 * (double)mean->size * (double)mean->size +
+                   1e-7 * (double)matrix_stored(mean->choices),
                "building a mode");
     const matrix *rows = matrix_pick_rows(mean->choices, policy, mean->groups);
-    return matrix_subtract(matrix_multiply(mean->gain, rows), f->base);
+    return matrix_subtract(matrix_multiply(mean->gain, rows), base);
 }
 
 static bool row_is_zero(const matrix *m, size_t row) {
@@ -36,8 +39,12 @@ static bool row_is_zero(const matrix *m, size_t row) {
 }
 
 /* Equal balls need not hold equal numbers, so this goes back to the features. */
-static bool repeats_row_before(const problem *p, const dynamics *mean, size_t row) {
-    if (row_is_zero(mean->choices, row) && row_is_zero(mean->choices, row - 1))
+bool choice_repeats(const problem *p, const dynamics *mean, const matrix *gains, size_t group,
+                    size_t row) {
+    if (row == mean->first_choice[group])
+        return false;
+    if (row_is_zero(gains, group) ||
+        (row_is_zero(mean->choices, row) && row_is_zero(mean->choices, row - 1)))
         return true;
     algebra exact = {mean->choices->algebra.job, RATIONALS, 0};
     const uint32_t *pair = mean->choice_pair + row;
@@ -53,7 +60,7 @@ bool has_one_mode(const problem *p, const dynamics *mean) {
     bool same = true;
     for (size_t g = 0; same && g < mean->groups; g++)
         for (size_t row = mean->first_choice[g] + 1; same && row < mean->first_choice[g + 1]; row++)
-            same = row_is_zero(gains, g) || repeats_row_before(p, mean, row);
+            same = choice_repeats(p, mean, gains, g, row);
     job_release(job, mark);
     return same;
 }

@@ -6,9 +6,11 @@
 static matrix *product_generator(const proof *p, const ball_family *f, const value *policies) {
     matrix *step = matrix_zeros(f->balls, 1, 1);
     arb_set(step->entries, f->step);
-    matrix *sum = ball_generator(f, policy_of(p, f->mean, rlstab_item(policies, 0)));
+    matrix *sum =
+        policy_generator(f->mean, f->base, policy_of(p, f->mean, rlstab_item(policies, 0)));
     for (size_t k = 1; k < rlstab_count(policies); k++) {
-        const matrix *next = ball_generator(f, policy_of(p, f->mean, rlstab_item(policies, k)));
+        const matrix *next =
+            policy_generator(f->mean, f->base, policy_of(p, f->mean, rlstab_item(policies, k)));
         sum =
             matrix_add(matrix_add(sum, next),
                        matrix_scale(step, matrix_multiply(matrix_dense(next), matrix_dense(sum))));

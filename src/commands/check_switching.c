@@ -186,10 +186,12 @@ verdict check_switching(prover *pr, const dynamics *mean) {
         seeming = UNSTABLE;
     if (diverging.length > 1)
         prove_product(sp, &f, step, diverging.policies, diverging.length);
+    double time_for_fixed_point = fmin(1, job_time_left(job));
     tighten_by_listing(sp, &f, step);
     switching_facts facts = settle(sp, &growth, seeming);
     growth.lower = facts.lower;
     note_width(job, p, facts, result);
+    job_set_time_limit(job, fmax(time_for_fixed_point, job_time_left(job)));
     put_figures(job, p, facts, f.size > 0, result);
     if (step > 0 && f.size > 0) {
         one_step_bound one_step = one_step_norm(job, &f, step, mean->basis);

@@ -11,7 +11,7 @@
 
 enum { MOST_POWER = 3 };
 /* In estimated seconds, unless the user has asked for a tolerance or set a time limit. */
-static const double FORM_WORK = 2, ENGINE_WORK = 1.5;
+static const double FORM_WORK = 1, ENGINE_WORK = 1;
 static const double SHORT_ENGINE_WORK = 0.05; /* enough to find most products that grow */
 static const double LEAST_MARGIN = 1e-6;      /* of a form's growth, as a part of the lower bound */
 
@@ -98,6 +98,12 @@ form_request forms_for_stability(const ball_family *families, size_t count, doub
     return (form_request){families, count, step, LEAST_MARGIN * lower, 0, MOST_POWER, FORM_WORK};
 }
 
+typedef struct engine_outcome {
+    uint32_t *policies; /* of its best product, with room for the longest */
+    size_t length;
+    bool was_cancelled;
+} engine_outcome;
+
 typedef struct tightening {
     switching_prover *prover;
     const family *family;
@@ -106,7 +112,7 @@ typedef struct tightening {
     bool is_patient;
     policy_list policies;
     double engine_work;
-    mode_growth *product; /* from the engine; it has room for the longest */
+    engine_outcome *outcome;
 } tightening;
 
 enum { LONGEST_PROPOSED = 200 };
@@ -120,14 +126,13 @@ static void propose_listed_modes(job *job, const void *data, value *part) {
     if (t->tolerance > 0)
         goal = (jsr_goal){{t->tolerance / 2, NULL}, .work = t->engine_work};
     jsr_answer answer = jsr_solve(job, &modes, goal);
-    if (answer.ending == JSR_CANCELLED)
-        job_fail(job, RLSTAB_CANCELLED, "cancelled");
+    t->outcome->was_cancelled = answer.ending == JSR_CANCELLED;
     put_copy(part, "product", answer.product);
     put_copy(part, "jsr", answer.evidence);
     size_t length = rlstab_count(answer.product), groups = t->family->groups;
-    t->product->length = length <= LONGEST_PROPOSED ? length : 0;
-    for (size_t k = 0; k < t->product->length; k++)
-        memcpy(t->product->policy + k * groups,
+    t->outcome->length = length <= LONGEST_PROPOSED ? length : 0;
+    for (size_t k = 0; k < t->outcome->length; k++)
+        memcpy(t->outcome->policies + k * groups,
                t->policies.rows + (size_t)rlstab_number(rlstab_item(answer.product, k)) * groups,
                groups * sizeof(uint32_t));
 }
@@ -167,10 +172,12 @@ static void try_engine(tightening *t, double work) {
     if (t->step == 0 || !is_open(t))
         return;
     t->engine_work = work;
-    t->product->length = 0;
+    t->outcome->length = 0;
     switching_attempt(t->prover, UPPER_PART, propose_listed_modes, t);
-    if (t->product->length)
-        prove_product(t->prover, t->family, t->step, t->product->policy, t->product->length);
+    if (t->outcome->was_cancelled)
+        job_fail(t->prover->prover->proof.job, RLSTAB_CANCELLED, "interrupted");
+    if (t->outcome->length)
+        prove_product(t->prover, t->family, t->step, t->outcome->policies, t->outcome->length);
 }
 
 void tighten_by_listing(switching_prover *sp, const family *f, double step) {
@@ -184,7 +191,9 @@ void tighten_by_listing(switching_prover *sp, const family *f, double step) {
     t.policies = list_policies(&sp->family);
     if (t.policies.count < 2)
         return;
-    t.product = &(mode_growth){NEW(job, uint32_t, LONGEST_PROPOSED * f->groups)};
+    t.outcome = &(engine_outcome){NEW(job, uint32_t, LONGEST_PROPOSED * f->groups)};
+    if (t.is_patient)
+        sp->prover->budget = LONGEST_PROOF_SECONDS;
     try_forms(&t, 1);
     try_engine(&t, SHORT_ENGINE_WORK);
     if (!is_tight || step == 0)

@@ -23,6 +23,9 @@ static void fit_parameters(job *job, problem *p) {
         if (is_varied(p, id))
             s->over = option_name(id);
     }
+    if (!p->rule->control && settings_given(s, OPTION_TOLERANCE))
+        job_fail(job, RLSTAB_BAD_INPUT,
+                 "%s does not use --tolerance, which is for rules with a maximum", p->rule->name);
     if (p->rule->parameters & ~s->given & OPTION_BIT(OPTION_DISCOUNT)) {
         if (!p->model->has_discount)
             job_fail(job, RLSTAB_BAD_INPUT,
@@ -197,7 +200,8 @@ static void describe_coverage(const problem *p, value *result) {
 
 void problem_describe(job *job, const problem *p, value *result) {
     value *parameters = put_object(result, "parameters");
-    uint64_t unused = NOT_PARAMETERS | (RULE_PARAMETERS & ~p->rule->parameters);
+    uint64_t unused = NOT_PARAMETERS | (RULE_PARAMETERS & ~p->rule->parameters) |
+                      (OPTION_BIT(OPTION_TOLERANCE) & ~p->settings.given);
     for (option_id id = 0; id < OPTION_COUNT; id++)
         if (option_is_for(p->settings.command, id) && !(unused & OPTION_BIT(id)) &&
             !is_varied(p, id))

@@ -60,7 +60,7 @@ static const option OPTIONS[OPTION_COUNT] = {
     [OPTION_OUTPUT] = {{"output", "FILE", "simulate",
         "write log-spaced records as CSV"}, TEXT, AT(output)},
     [OPTION_TOLERANCE] = {{"tolerance", "X", "check jsr",
-        "stop once upper / lower - 1 is within this (default 1e-8)"}, REAL, AT(tolerance), 1e-12, INFINITY, "1e-8"},
+        "narrow a JSR's bounds to this relative gap (default for jsr: 1e-8)"}, REAL, AT(tolerance), 1e-12, INFINITY, "1e-8"},
     [OPTION_TIME_LIMIT] = {{"time-limit", "SECONDS", "check region jsr",
         "for a search or a tightening (default 60)"}, REAL, AT(time_limit), POSITIVE, INFINITY, "60"},
     [OPTION_THREADS] = {{"threads", "N", "inspect verify jsr " ON_A_RULE,

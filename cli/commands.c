@@ -38,6 +38,14 @@ static const command COMMANDS[] = {
         .on_model = rlstab_region,
     },
     {
+        .name = "bound",
+        .operand = "MODEL",
+        .required = "--algorithm NAME --step-size X --steps N",
+        .summary = "Bound Q-learning's distance from its fixed point after N steps",
+        .examples = {"example:scalar-q --algorithm q-learning --step-size 0.1 --steps 100"},
+        .on_model = rlstab_bound,
+    },
+    {
         .name = "simulate",
         .operand = "MODEL",
         .required = "--algorithm NAME --step-size X --steps N",

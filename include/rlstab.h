@@ -87,6 +87,8 @@ rlstab_status rlstab_check(rlstab_context *context, const rlstab_model *model,
                            const char *const *options, rlstab_value **result);
 rlstab_status rlstab_region(rlstab_context *context, const rlstab_model *model,
                             const char *const *options, rlstab_value **result);
+rlstab_status rlstab_bound(rlstab_context *context, const rlstab_model *model,
+                           const char *const *options, rlstab_value **result);
 rlstab_status rlstab_simulate(rlstab_context *context, const rlstab_model *model,
                               const char *const *options, rlstab_value **result);
 /* Bounds the joint spectral radius of the `matrices` in a JSON, .npz or .npy file ("-" is standard

@@ -4,6 +4,8 @@
 #include "algebra/matrix.h"
 #include "base/exact.h"
 
+#include <math.h>
+
 void *scalars_new(algebra algebra, size_t count); /* zeros */
 /* sum += entries[0] + ... + entries[count - 1] */
 void scalars_add_up(algebra algebra, void *sum, const void *entries, size_t count);
@@ -39,6 +41,14 @@ static inline bool scalar_is_zero(algebra algebra, const void *a) {
     return algebra.field == DOUBLES ? *(const double *)a == 0
            : algebra.field == BALLS ? arb_is_zero(a)
                                     : fmpq_is_zero(a);
+}
+
+/* x = max(x, a), for doubles and balls. A NaN stays. */
+static inline void scalar_keep_larger(algebra algebra, void *x, const void *a) {
+    if (algebra.field == BALLS)
+        arb_max(x, x, a, algebra.precision);
+    else if (isnan(*(const double *)a) || *(const double *)a > *(double *)x)
+        *(double *)x = *(const double *)a;
 }
 
 #define DEFINE_OPERATION(name, statement)                                                          \

@@ -108,6 +108,13 @@ rlstab_status rlstab_region(rlstab_context *context, const rlstab_model *model,
                result);
 }
 
+rlstab_status rlstab_bound(rlstab_context *context, const rlstab_model *model,
+                           const char *const *options, rlstab_value **result) {
+    return run(context,
+               (call){"bound", fill_from_problem, command_bound, model, .options = options},
+               result);
+}
+
 rlstab_status rlstab_simulate(rlstab_context *context, const rlstab_model *model,
                               const char *const *options, rlstab_value **result) {
     return run(context,

@@ -34,6 +34,8 @@ verdict check_sampled(prover *pr, const dynamics *mean, verdict of_mean) {
                     "run stays bounded.");
         return STABLE;
     }
+    if (of_mean == STABLE && check_sampled_by_drift(pr) == STABLE)
+        return STABLE;
     explain_undecided(job, of_mean, pr->result);
     return UNDECIDED;
 }

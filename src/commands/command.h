@@ -11,6 +11,7 @@
 void command_inspect(job *job, const model *m, value *result);
 void command_check(job *job, const problem *p, value *result);
 void command_region(job *job, const problem *p, value *result);
+void command_bound(job *job, const problem *p, value *result);
 void command_simulate(job *job, const problem *p, value *result);
 void command_jsr(job *job, const settings *s, const tensor *matrices, value *result);
 void command_verify(job *job, const char *path, value *result);

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-static const char *const COMMANDS[] = {"check", "region", "jsr"};
+static const char *const COMMANDS[] = {"check", "region", "bound", "jsr"};
 
 static void require_known_format(const proof *p, const value *document) {
     if (!rlstab_get(document, "format"))

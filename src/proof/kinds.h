@@ -14,6 +14,10 @@ verdict by_witness(const proof *p, const value *witness);
 verdict by_stationary_weights(const proof *p);
 verdict by_unit_weights(const proof *p);
 
+/* For the sampled run; see the table in sampled.c. */
+verdict by_convex_update(const proof *p);
+verdict by_drift_inequality(const proof *p);
+
 /* For `region`: proves the verdict of each stretch that has one, or rejects. */
 void by_crossing_polynomial(const proof *p, const stretches *claimed);
 

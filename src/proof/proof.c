@@ -1,4 +1,5 @@
 /* From the claim's keys to what the evidence must show. */
+#include "proof/error_bound.h"
 #include "proof/jsr.h"
 #include "proof/kinds.h"
 
@@ -133,12 +134,22 @@ static void check_jsr(const proof *p) {
             "the evidence gives an upper bound of only %.17g", shown.upper);
 }
 
+static void check_bound(const proof *p) {
+    require_only_keys(p, p->claim, "|parameters|proved|rms_error|");
+    require_proved(p, true);
+    check_error_bound(p);
+}
+
 void proof_check(const proof *p) {
     if (rlstab_kind_of(p->claim) != RLSTAB_OBJECT)
         place_fail(proof_place(p, "claim"), p->claim, "must be an object");
     check_parameters(p);
     if (p->matrices) {
         check_jsr(p);
+        return;
+    }
+    if (strcmp(p->settings->command, "bound") == 0) {
+        check_bound(p);
         return;
     }
     const evidence_kind *kind = kind_of_evidence(p);

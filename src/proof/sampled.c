@@ -1,7 +1,7 @@
 /* Evidence about the sampled run at a constant step. Each kind gives the verdict that it proves. */
 #include "proof/kinds.h"
 
-static verdict by_convex_update(const proof *p) {
+verdict by_convex_update(const proof *p) {
     const rule *r = p->problem->rule;
     require(p, r->stays_bounded && r->stays_bounded(p->problem),
             "the sampled update is not a convex combination");
@@ -13,6 +13,7 @@ static const struct {
     verdict (*shown)(const proof *p);
 } KINDS[] = {
     {"convex-update", by_convex_update},
+    {"drift-inequality", by_drift_inequality},
 };
 enum { KIND_COUNT = sizeof KINDS / sizeof *KINDS };
 

@@ -4,12 +4,12 @@
  */
 #include "base/exact.h"
 #include "model/tables.h"
-#include "rules/rule.h"
+#include "rules/q_samples.h"
 #include "simulate/loops.h"
 #include "simulate/weights.h"
 
 /* Weight decay moves every weight; without it, only the span of the sampled features moves. */
-static feature_span moving_span(algebra algebra, const problem *p) {
+feature_span q_moving_span(algebra algebra, const problem *p) {
     if (p->settings.regularization.value == 0)
         return feature_span_of(algebra, &p->features, p->chain->pairs, p->chain->pair_count);
     matrix *identity = matrix_identity(algebra, p->features.count);
@@ -41,7 +41,7 @@ static uint32_t *list_choices(job *job, const problem *p, dynamics *mean) {
 
 static dynamics *mean_dynamics(algebra algebra, const problem *p) {
     const chain *c = p->chain;
-    dynamics *mean = dynamics_on_span(p, moving_span(algebra, p));
+    dynamics *mean = dynamics_on_span(p, q_moving_span(algebra, p));
     matrix *weights = clock_weights(p, pair_distribution(algebra, c));
     matrix *features = feature_matrix(algebra, &p->features, c->pairs, c->pair_count);
     matrix *update =

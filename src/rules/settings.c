@@ -16,7 +16,7 @@ typedef struct option {
 } option;
 
 #define POSITIVE 0x1p-1074
-#define ON_A_RULE "check region simulate"
+#define ON_A_RULE "check region bound simulate"
 #define AT(name) offsetof(settings, name)
 
 /* clang-format off */
@@ -37,17 +37,17 @@ static const option OPTIONS[OPTION_COUNT] = {
         "what n counts: all steps (the default) or visits"}, CHOICE, AT(clock)},
     [OPTION_IID] = {{"iid", NULL, ON_A_RULE,
         "independent samples in place of one trajectory"}, FLAG, AT(iid)},
-    [OPTION_MEAN] = {{"mean", NULL, ON_A_RULE,
+    [OPTION_MEAN] = {{"mean", NULL, "check region simulate",
         "the averaged update in place of the sampled one"}, FLAG, AT(mean)},
     [OPTION_OVER] = {{"over", "PARAMETER", "region",
         "the parameter that varies: eta"}, TEXT, AT(over)},
     [OPTION_EXACT] = {{"exact", NULL, "region",
         "give each end as a rational or an algebraic number"}, FLAG, AT(exact)},
-    [OPTION_PROOF] = {{"proof", "auto|on|off", "check region",
+    [OPTION_PROOF] = {{"proof", "auto|on|off", "check region bound",
         "prove the answer (default: where that takes a few seconds at most)"}, CHOICE, AT(proof)},
-    [OPTION_CERTIFICATE] = {{"certificate", "FILE", "check region jsr",
+    [OPTION_CERTIFICATE] = {{"certificate", "FILE", "check region bound jsr",
         "prove the answer, and write a proof that `rlstab verify` rechecks"}, TEXT, AT(certificate)},
-    [OPTION_STEPS] = {{"steps", "N", "simulate",
+    [OPTION_STEPS] = {{"steps", "N", "bound simulate",
         "the length of each run"}, WHOLE, AT(steps), 0, 1e15},
     [OPTION_SEEDS] = {{"seeds", "N", "simulate",
         "the number of runs (default 1)"}, WHOLE, AT(seeds), 1, 1e6, "1"},
@@ -57,11 +57,11 @@ static const option OPTIONS[OPTION_COUNT] = {
         "start at the model's weights (the default) or on the least stable mode"}, CHOICE, AT(init)},
     [OPTION_SKIPPING] = {{"skipping", "auto|on|off", "simulate",
         "jump over idle steps (default: where that is faster)"}, CHOICE, AT(skipping)},
-    [OPTION_OUTPUT] = {{"output", "FILE", "simulate",
+    [OPTION_OUTPUT] = {{"output", "FILE", "bound simulate",
         "write log-spaced records as CSV"}, TEXT, AT(output)},
     [OPTION_TOLERANCE] = {{"tolerance", "X", "check jsr",
         "narrow a JSR's bounds to this relative gap (default for jsr: 1e-8)"}, REAL, AT(tolerance), 1e-12, INFINITY, "1e-8"},
-    [OPTION_TIME_LIMIT] = {{"time-limit", "SECONDS", "check region jsr",
+    [OPTION_TIME_LIMIT] = {{"time-limit", "SECONDS", "check region bound jsr",
         "for a search or a tightening (default 60)"}, REAL, AT(time_limit), POSITIVE, INFINITY, "60"},
     [OPTION_THREADS] = {{"threads", "N", "inspect verify jsr " ON_A_RULE,
         "how many cores to use (default: all)"}, WHOLE, AT(threads), 1, 1024},

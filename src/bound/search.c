@@ -1,0 +1,173 @@
+#include "bound/search.h"
+
+#include "bound/forms.h"
+#include "bound/norm.h"
+#include "bound/poisson.h"
+
+#include <math.h>
+
+enum { PRECISION = 128, NORM_EFFORT = 10 };
+/* A trajectory's corrections cost about as much contraction as a longer step would. */
+static const double STRETCHES[] = {3, 1, 8};
+/* Parts of the largest rate and scale. Nearer to those, the constants grow. */
+static const double PARTS[] = {0.5, 0.8, 0.9, 0.97, 0.99, 0.999};
+enum { PART_COUNT = sizeof PARTS / sizeof *PARTS };
+
+search_outcome search_obstacle(job *job, const problem *p, double operations) {
+    const model *m = p->model;
+    size_t count = 0, outcomes = 0;
+    const uint32_t *pairs = q_pairs_taken(job, p, &count);
+    for (size_t i = 0; i < count; i++)
+        outcomes += m->first[pairs[i] + 1] - m->first[pairs[i]];
+    size_t states = p->chain->state_count + p->chain->transient_count;
+    size_t phases = p->settings.iid ? 1 : states + 1, width = p->features.count + 1;
+    double poisson = pow((double)phases, 2) * (double)((states + width) * width) / 20;
+    if (q_drift_operations(outcomes + model_pairs(m), phases, m->states, width) + poisson >
+        operations)
+        return TOO_LARGE;
+    return q_samples_leave_span(job, p) ? LEAVES_SPAN : NOT_FOUND;
+}
+
+static void put_matrix(value *object, const char *key, const matrix *m) {
+    if (m)
+        put_array(object, key, m->entries, matrix_stored(m));
+}
+
+static void put_function(value *object, const q_lyapunov *v) {
+    put_matrix(object, "form", v->form);
+    put_matrix(object, "multipliers", v->multipliers);
+    put_matrix(object, "shifts", v->shifts);
+    put_matrix(object, "levers", v->levers);
+    put_matrix(object, "lever_multipliers", v->lever_multipliers);
+    put_matrix(object, "balance", v->balance);
+}
+
+static void put_kind(value *evidence) {
+    put_text(evidence, "kind", "drift-inequality");
+    put_number(evidence, "precision", PRECISION);
+}
+
+static size_t stretch_count(const q_samples *t) {
+    return t->phases == 1 ? 1 : sizeof STRETCHES / sizeof *STRETCHES;
+}
+
+static double stretched_step(const q_samples *t, size_t index) {
+    return t->problem->settings.step_size.scale.value * (t->phases == 1 ? 1 : STRETCHES[index]);
+}
+
+search_outcome find_bounded_moments(job *job, const problem *p, double operations,
+                                    value *evidence) {
+    search_outcome obstacle = search_obstacle(job, p, operations);
+    if (obstacle != NOT_FOUND)
+        return obstacle;
+    const q_samples *t = q_samples_new((algebra){job, DOUBLES, 0}, p, NULL);
+    const q_samples *independent = q_samples_independent(t);
+    double margin = 1e-9 * (mean_square_update(t) + p->settings.regularization.value);
+    for (size_t i = 0; i < stretch_count(t); i++) {
+        job_mark_t mark = job_mark(job);
+        norm_goal goal = {stretched_step(t, i), NORM_EFFORT * operations,
+                          t->phases == 1 ? margin : INFINITY};
+        q_lyapunov norm = find_norm(independent, &goal);
+        fitted f = {0};
+        if (norm.form)
+            f = fit_to_phases(t, &norm, p->settings.step_size.scale.value, margin);
+        if (f.rate > 0) {
+            put_kind(evidence);
+            put_function(evidence, &f.function);
+            return FOUND;
+        }
+        job_release(job, mark);
+    }
+    return NOT_FOUND;
+}
+
+/* A function with the constants that give it the least bound. */
+typedef struct candidate {
+    fitted fit;
+    q_constants constants;
+    q_curve curve;
+    double bound;
+} candidate;
+
+/* At step 0, the bound is the distance from the centre to the fixed point. */
+static candidate best_constants(const q_samples *t, const q_lyapunov *norm, double step) {
+    job *job = t->algebra.job;
+    candidate best = {fit_to_phases(t, norm, step, INFINITY), .bound = INFINITY};
+    if (!(best.fit.rate > 0))
+        return best;
+    q_constants parts[PART_COUNT];
+    for (size_t i = 0; i < PART_COUNT; i++) {
+        q_constants *c = parts + i;
+        *c = (q_constants){number_matrix(job, step), number_matrix(job, PARTS[i] * best.fit.rate),
+                           number_matrix(job, PARTS[i] * best.fit.scale)};
+        c->source = q_drift_source(t, &best.fit.drift, c->rate);
+        c->slack = q_drift_slack(t, &best.fit.drift, c->scale);
+    }
+    for (size_t k = 0; k < (size_t)PART_COUNT * PART_COUNT; k++) {
+        q_constants c = parts[k / PART_COUNT];
+        c.scale = parts[k % PART_COUNT].scale;
+        c.slack = parts[k % PART_COUNT].slack;
+        if (!c.source || !c.slack)
+            continue;
+        q_curve curve = step > 0 ? q_curve_of_drift(t, &best.fit.drift, &c)
+                                 : (q_curve){.offset = q_curve_offset(job, &c)};
+        double bound = q_curve_at(job, &curve, t->problem->settings.steps);
+        if (bound < best.bound)
+            best = (candidate){best.fit, c, curve, bound};
+    }
+    return best;
+}
+
+static void put_candidate(value *object, const candidate *c) {
+    put_function(object, &c->fit.function);
+    put_number(object, "rate", *matrix_doubles(c->constants.rate));
+    put_number(object, "scale", *matrix_doubles(c->constants.scale));
+}
+
+/* E[w w'] for the update w at the centre, from a table with one phase. */
+static matrix *noise_at_centre(const q_samples *t) {
+    const matrix *constant =
+        matrix_transpose(matrix_picker(t->algebra, &(uint32_t){t->size}, 1, t->width));
+    const matrix *decay = matrix_transpose(matrix_multiply(t->decay, constant));
+    const matrix *updates =
+        matrix_add(matrix_scale_rows(matrix_multiply(t->difference, constant), t->update),
+                   matrix_multiply(matrix_ones(t->algebra, t->outcomes, 1), decay));
+    return leading_block(matrix_multiply(matrix_transpose(updates),
+                                         matrix_scale_rows(matrix_transpose(t->chance), updates)),
+                         t->size);
+}
+
+search_outcome find_error_curve(job *job, const problem *p, const matrix *centre, double operations,
+                                q_curve *curve, value *evidence) {
+    const q_samples *t = q_samples_new(centre->algebra, p, centre);
+    const q_samples *independent = q_samples_independent(t);
+    const q_samples *homogeneous = q_samples_independent(q_samples_new(centre->algebra, p, NULL));
+    double step = p->settings.step_size.scale.value, least = INFINITY;
+    norm_goal goal = {.operations = NORM_EFFORT * operations,
+                      .enough = INFINITY,
+                      .initial = leading_block(
+                          matrix_multiply(t->initial, matrix_transpose(t->initial)), t->size),
+                      .noise = noise_at_centre(independent),
+                      .duration = step * (double)p->settings.steps};
+    for (size_t i = 0; i < stretch_count(t); i++) {
+        job_mark_t mark = job_mark(job);
+        goal.step = stretched_step(t, i);
+        q_lyapunov norm = find_norm(homogeneous, &goal);
+        candidate run = {.bound = INFINITY}, ode = run;
+        if (norm.form) {
+            run = best_constants(t, &norm, step);
+            ode = best_constants(independent, &norm, 0);
+        }
+        if (run.bound + ode.bound < least) {
+            least = run.bound + ode.bound;
+            *curve = run.curve;
+            curve->offset = ode.bound;
+            put_kind(evidence);
+            put_matrix(evidence, "centre", centre);
+            put_candidate(put_object(evidence, "run"), &run);
+            put_candidate(put_object(evidence, "ode"), &ode);
+        }
+        job_release(job, mark);
+    }
+    return isfinite(least) ? FOUND : NOT_FOUND;
+}

@@ -190,6 +190,8 @@ q_lyapunov find_norm(const q_samples *t, const norm_goal *goal) {
                 .best = {matrix_zeros(t->algebra, n, n), matrix_ones(t->algebra, t->groups, 1)}};
     if (n == 0)
         return s.best;
+    if (!eigenpairs_of(t->gram, t->gram).values)
+        return (q_lyapunov){0};
     choose_start(&s);
     double *point = NEW(job, double, count);
     for (size_t i = 0; i < n; i++)

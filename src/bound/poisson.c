@@ -6,7 +6,8 @@
 #include <float.h>
 #include <math.h>
 
-enum { ROUNDS = 6 };
+enum { MOST_ROUNDS = 8 };
+static const double SETTLED = 0.01; /* a relative change in the rate that ends them */
 /* A rate within this many roundings of the terms that it is a sum of counts as none. */
 static const double ROUNDINGS = 1e4;
 
@@ -21,6 +22,14 @@ static double top_eigenvalue(const q_samples *t, const matrix *a, const matrix *
     return top;
 }
 
+/* About the size of the terms that cancel in the rate. */
+static double term_size(const q_samples *t) {
+    double sum = 0;
+    for (size_t k = 0; k < matrix_stored(t->update); k++)
+        sum += fabs(matrix_doubles(t->update)[k] * matrix_doubles(t->difference)[k]);
+    return t->problem->settings.regularization.value + sum / (double)t->outcomes;
+}
+
 static fitted measure(const q_samples *t, const q_lyapunov *v, double step) {
     fitted f = {*v, q_drift_of(t, v, number_matrix(t->algebra.job, step)), 1, 1};
     if (t->size == 0)
@@ -32,7 +41,7 @@ static fitted measure(const q_samples *t, const q_lyapunov *v, double step) {
                                        row_as_matrix(f.drift.upper, phase, n, n)));
         reach = fmax(reach, top_eigenvalue(t, t->gram, row_as_matrix(f.drift.lower, phase, n, n)));
     }
-    f.rate = isfinite(reach) ? -top : -INFINITY;
+    f.rate = isfinite(reach) ? -top - ROUNDINGS * DBL_EPSILON * term_size(t) : -INFINITY;
     f.scale = 1 / reach;
     return f;
 }
@@ -70,35 +79,42 @@ static double balance_of(const q_samples *t) {
            2 * mean_square_update(t) / sqrt((double)t->size + 1) + (t->size == 0);
 }
 
+/* x += deviation b */
+static void add_solution(const matrix *deviation, const matrix *b, const matrix *x) {
+    if (b->columns > 0)
+        cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, (int)b->rows, (int)b->columns,
+                    (int)b->rows, 1, deviation->entries, (int)b->rows, b->entries, (int)b->columns,
+                    1, x->entries, (int)b->columns);
+}
+
 /* Each round makes the pulls, and then the change, the same in all phases but for terms that the
  * correction itself causes. Those are smaller by a factor of the order of the step. */
 static fitted correct(const q_samples *t, q_lyapunov v, double step, double enough) {
+    job *job = t->algebra.job;
     const matrix *deviation = deviation_matrix(t);
     const matrix *inverse =
         matrix_solve(leading_block(v.form, t->size), matrix_identity(t->algebra, t->size));
-    fitted best = {.rate = -INFINITY};
     if (!deviation || !inverse)
-        return best;
+        return (fitted){.rate = -INFINITY};
     const matrix *metric = leading_block(inverse, t->width);
     v.shifts = matrix_zeros(t->algebra, t->phases, t->width * t->width);
     v.levers = matrix_zeros(t->algebra, t->phases, t->groups * t->width);
-    v.balance = number_matrix(t->algebra.job, balance_of(t));
-    for (int round = 0; round < ROUNDS; round++) {
+    v.balance = number_matrix(job, balance_of(t));
+    double before = -INFINITY;
+    for (int round = 0;; round++) {
+        job_mark_t mark = job_mark(job);
         v.lever_multipliers = lever_multipliers(t, v.levers, metric);
         fitted f = measure(t, &v, step);
-        if (f.rate > best.rate || (f.rate > 0 && f.rate > 0.99 * best.rate))
-            best = f;
-        if (best.rate > enough || job_time_left(t->algebra.job) == 0 ||
+        bool has_settled = round > 2 && fabs(f.rate - before) < SETTLED * fabs(f.rate);
+        if (f.rate > enough || has_settled || round == MOST_ROUNDS || job_time_left(job) == 0 ||
             !is_finite_matrix(f.drift.change))
-            break;
-        matrix *correction = matrix_multiply(deviation, f.drift.pulls);
-        cblas_daxpy((int)matrix_stored(correction), 1, v.levers->entries, 1, correction->entries,
-                    1);
-        v.levers = correction;
+            return f;
+        before = f.rate;
+        add_solution(deviation, f.drift.pulls, v.levers);
         if (round > 0 || t->groups == 0)
-            v.shifts = matrix_add(v.shifts, matrix_multiply(deviation, f.drift.change));
+            add_solution(deviation, f.drift.change, v.shifts);
+        job_release(job, mark);
     }
-    return best;
 }
 
 fitted fit_to_phases(const q_samples *t, const q_lyapunov *norm, double step, double enough) {

@@ -52,7 +52,7 @@ static size_t stretch_count(const q_samples *t) {
 }
 
 static double stretched_step(const q_samples *t, size_t index) {
-    return t->problem->settings.step_size.scale.value * (t->phases == 1 ? 1 : STRETCHES[index]);
+    return problem_constant_step(t->problem) * (t->phases == 1 ? 1 : STRETCHES[index]);
 }
 
 search_outcome find_bounded_moments(job *job, const problem *p, double operations,
@@ -63,14 +63,15 @@ search_outcome find_bounded_moments(job *job, const problem *p, double operation
     const q_samples *t = q_samples_new((algebra){job, DOUBLES, 0}, p, NULL);
     const q_samples *independent = q_samples_independent(t);
     double margin = 1e-9 * (mean_square_update(t) + p->settings.regularization.value);
-    for (size_t i = 0; i < stretch_count(t); i++) {
+    /* On a trajectory the first norm that contracts may do; those that follow are tuned. */
+    for (size_t trial = 0; trial < stretch_count(t) + (t->phases > 1); trial++) {
         job_mark_t mark = job_mark(job);
-        norm_goal goal = {stretched_step(t, i), NORM_EFFORT * operations,
-                          t->phases == 1 ? margin : INFINITY};
+        norm_goal goal = {stretched_step(t, trial ? trial - 1 : 0), NORM_EFFORT * operations,
+                          trial ? INFINITY : margin};
         q_lyapunov norm = find_norm(independent, &goal);
         fitted f = {0};
         if (norm.form)
-            f = fit_to_phases(t, &norm, p->settings.step_size.scale.value, margin);
+            f = fit_to_phases(t, &norm, problem_constant_step(p), margin);
         if (f.rate > 0) {
             put_kind(evidence);
             put_function(evidence, &f.function);
@@ -137,25 +138,40 @@ static matrix *noise_at_centre(const q_samples *t) {
                          t->size);
 }
 
+/* The mean ODE's inequality follows from that at a step, once each multiplier has taken in its
+ * group's term step discount^2 q spread. */
+static q_lyapunov for_ode(const q_samples *t, const q_lyapunov *norm, double step) {
+    const matrix *weighted = matrix_multiply(t->update, norm->form);
+    for (size_t k = 0; k < matrix_stored(weighted); k++)
+        matrix_doubles(weighted)[k] *= matrix_doubles(t->update)[k];
+    const matrix *sizes = matrix_scale_rows(matrix_transpose(t->chance), matrix_row_sums(weighted));
+    const matrix *added = matrix_times(step * t->problem->settings.discount.value,
+                                       matrix_multiply(matrix_transpose(t->group_of), sizes));
+    return (q_lyapunov){norm->form, matrix_add(norm->multipliers, added)};
+}
+
 search_outcome find_error_curve(job *job, const problem *p, const matrix *centre, double operations,
                                 q_curve *curve, value *evidence) {
     const q_samples *t = q_samples_new(centre->algebra, p, centre);
     const q_samples *independent = q_samples_independent(t);
     const q_samples *homogeneous = q_samples_independent(q_samples_new(centre->algebra, p, NULL));
-    double step = p->settings.step_size.scale.value, least = INFINITY;
+    double step = problem_constant_step(p), least = INFINITY;
     norm_goal goal = {.operations = NORM_EFFORT * operations,
                       .enough = INFINITY,
                       .initial = leading_block(
                           matrix_multiply(t->initial, matrix_transpose(t->initial)), t->size),
                       .noise = noise_at_centre(independent),
                       .duration = step * (double)p->settings.steps};
-    for (size_t i = 0; i < stretch_count(t); i++) {
+    /* If no norm that is tuned for the bound will do, those with the best rate are tried. */
+    for (size_t i = 0; i < (isfinite(least) ? 1 : 2) * stretch_count(t); i++) {
         job_mark_t mark = job_mark(job);
-        goal.step = stretched_step(t, i);
+        goal.step = stretched_step(t, i % stretch_count(t));
+        goal.noise = i < stretch_count(t) ? goal.noise : NULL;
         q_lyapunov norm = find_norm(homogeneous, &goal);
         candidate run = {.bound = INFINITY}, ode = run;
         if (norm.form) {
             run = best_constants(t, &norm, step);
+            norm = for_ode(homogeneous, &norm, goal.step);
             ode = best_constants(independent, &norm, 0);
         }
         if (run.bound + ode.bound < least) {
@@ -168,6 +184,9 @@ search_outcome find_error_curve(job *job, const problem *p, const matrix *centre
             put_candidate(put_object(evidence, "ode"), &ode);
         }
         job_release(job, mark);
+        if (isfinite(least) &&
+            q_drift_operations(t->outcomes, t->phases, t->groups, t->width) > operations)
+            break;
     }
     return isfinite(least) ? FOUND : NOT_FOUND;
 }

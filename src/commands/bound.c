@@ -112,13 +112,17 @@ static error_bound find_bound(prover *pr) {
         b.curve.level *= 1 + ROUNDING;
         b.curve.offset = 2 * b.curve.offset + ROUNDING * ROUNDING * frobenius_norm(centre);
     }
-    q_curve interval = is_convex ? q_curve_of_interval(job, p) : (q_curve){.offset = INFINITY};
-    if (interval.offset < (b.evidence ? q_curve_at(job, &b.curve, p->settings.steps) : INFINITY)) {
-        evidence = value_new(job);
-        put_text(evidence, "kind", "convex-update");
-        return (error_bound){pr, evidence, interval, true, b.outcome};
-    }
     return b;
+}
+
+static double bound_at(job *job, const error_bound *b, uint64_t steps) {
+    return b->evidence ? q_curve_at(job, &b->curve, steps) * (1 + CLAIM_ROOM) : INFINITY;
+}
+
+static error_bound interval_bound(prover *pr) {
+    value *evidence = value_new(pr->proof.job);
+    put_text(evidence, "kind", "convex-update");
+    return (error_bound){pr, evidence, q_curve_of_interval(pr->proof.job, pr->proof.problem), true};
 }
 
 /* The checker's own curve replaces the one from floating point. */
@@ -126,8 +130,8 @@ static void prove(job *job, void *data) {
     error_bound *b = data;
     proof checked = b->prover->proof;
     checked.evidence = b->evidence;
-    q_curve curve = proof_of_error_curve(&checked);
-    double bound = q_curve_at(job, &curve, checked.settings->steps) * (1 + CLAIM_ROOM);
+    b->curve = proof_of_error_curve(&checked);
+    double bound = bound_at(job, b, checked.settings->steps);
     if (!isfinite(bound))
         job_fail(job, RLSTAB_NUMERICAL_FAILURE, "the bound overflows double precision");
     value *claim = value_new(job);
@@ -136,7 +140,27 @@ static void prove(job *job, void *data) {
     put_copy(claim, "parameters", rlstab_get(b->prover->result, "parameters"));
     checked.claim = claim;
     b->prover->proof = checked;
-    b->curve = curve;
+}
+
+/* Drops a bound that the checker has looked at and not passed. */
+static void offer_for_proof(error_bound *b) {
+    prover *pr = b->prover;
+    if (b->evidence && !prover_try(pr, prove, b) && pr->proof.settings->proof != PROOF_OFF &&
+        !pr->was_too_large)
+        b->evidence = NULL;
+}
+
+static error_bound best_bound(job *job, prover *pr) {
+    const problem *p = pr->proof.problem;
+    error_bound b = find_bound(pr);
+    offer_for_proof(&b);
+    if (!p->rule->stays_bounded(p))
+        return b;
+    error_bound interval = interval_bound(pr);
+    if (bound_at(job, &b, p->settings.steps) <= bound_at(job, &interval, p->settings.steps))
+        return b;
+    offer_for_proof(&interval);
+    return interval;
 }
 
 /* ---- Reporting ---- */
@@ -168,7 +192,7 @@ static double for_summary(double bound) {
 
 static void put_bound(job *job, const error_bound *b, value *result) {
     uint64_t steps = b->prover->proof.settings->steps;
-    double bound = q_curve_at(job, &b->curve, steps) * (1 + CLAIM_ROOM);
+    double bound = bound_at(job, b, steps);
     put_text(result, "summary",
              "after %" PRIu64 " steps, the root mean square distance to the fixed point is at most "
              "%.3g",
@@ -193,7 +217,7 @@ static void write_curve(job *job, const error_bound *b, output *file) {
     fputs("step,rms_error\n", csv);
     record_steps list = record_steps_up_to(job, b->prover->proof.settings->steps);
     for (size_t i = 0; b->evidence && i < list.count; i++) {
-        double bound = q_curve_at(job, &b->curve, list.steps[i]) * (1 + CLAIM_ROOM);
+        double bound = bound_at(job, b, list.steps[i]);
         fprintf(csv, "%" PRIu64 ",%s\n", list.steps[i],
                 isfinite(bound) ? shortest_decimal(bound, (char[SHORTEST_SIZE]){0}) : "inf");
     }
@@ -205,11 +229,8 @@ void command_bound(job *job, const problem *p, value *result) {
     output *file = p->settings.output ? output_open(job, p->settings.output) : NULL;
     put_null(result, "rms_error");
     prover *pr = prover_new(job, p, result);
-    error_bound b = find_bound(pr);
-    if (b.evidence && !prover_try(pr, prove, &b) && p->settings.proof != PROOF_OFF &&
-        !pr->was_too_large)
-        b.evidence = NULL;
-    if (b.evidence) {
+    error_bound b = best_bound(job, pr);
+    if (isfinite(bound_at(job, &b, p->settings.steps))) {
         put_bound(job, &b, result);
     } else {
         put_text(result, "summary", "no bound: %s at step %s", p->rule->title,

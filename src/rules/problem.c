@@ -183,7 +183,7 @@ static void describe_coverage(const problem *p, value *result) {
     if (c->state_count < m->states)
         add_note(result, "The behaviour keeps visiting %zu of the %zu states.", c->state_count,
                  m->states);
-    if (c->transient_count && !p->settings.iid && gives_verdict(p))
+    if (c->transient_count && !p->settings.iid && !option_is_for(p->settings.command, OPTION_STEPS))
         add_note(result,
                  "A run may first pass through %zu other state%s. Updates there are "
                  "finitely many and are left out, though they can shift the limit.",

@@ -5,6 +5,7 @@ import csv
 import numpy as np
 import pytest
 
+from certificates import certified
 from program import answer, example, refusal
 from workloads import random_mdp
 
@@ -121,6 +122,41 @@ def test_is_above_the_exact_error_of_a_periodic_chain(decay, done, tmp_path):
     assert float(rows[-1]["rms_error"]) == result["rms_error"]
     for row, exact in zip(rows[1:], exact_errors(model, result["fixed_point"], 0.05, decay, 6)):
         assert exact <= float(row["rms_error"]) < 1.5 * exact
+
+
+@pytest.mark.parametrize("decay", [0, 0.3])
+@pytest.mark.parametrize("seed", range(3))
+def test_the_certificate_has_a_function_that_falls(seed, decay):
+    """V of docs/error-bounds.md under the true update, far enough out that the noise is nothing."""
+    states, count, step = 4, 2, 0.04
+    model = random_mdp(states, 2, 2, seed, features=count, discount=0.6)
+    evidence = certified("bound", model, **Q, step_size=step, steps=1, regularization=decay)[1]
+    centre, run = np.array(evidence["evidence"]["centre"]), evidence["evidence"]["run"]
+    features = np.array(model["action_features"])
+    shifts = np.reshape(run["shifts"], (states + 1, count + 1, count + 1))[1:]
+    forms = np.reshape(run["form"], (count + 1, count + 1)) + step * shifts
+    levers = np.reshape(run["levers"], (states + 1, states, count + 1))[1:]
+
+    def function(x, state):
+        e = np.append(x - centre, 1)
+        switches = (features @ x).max(1) - (features @ centre).max(1) - features.mean(1) @ e[:-1]
+        return e @ forms[state] @ e + 2 * step * switches @ levers[state] @ e
+
+    for angle in np.linspace(0, 2 * np.pi, 60):
+        x = 1e6 * np.array([np.cos(angle), np.sin(angle)])
+        after = np.zeros(states)
+        for s, a, t, p, reward in model["transitions"]:
+            delta = reward + 0.6 * max(features[t] @ x) - features[s, a] @ x
+            after[s] += p / 2 * function(x + step * (delta * features[s, a] - decay * x), t)
+        before = np.array([function(x, s) for s in range(states)])
+        assert all(before >= run["scale"] * 1e12)
+        assert all(after <= (1 - step * run["rate"]) * before)
+
+
+def test_the_boundary_is_not_stable_without_a_proof():
+    for feature, step in [(0.1, 200), (0.3, "200/9"), (0.7, "200/49"), (1.1, "200/121")]:
+        model = {"states": 1, "discount": 0, "features": [[feature]], "transitions": [[0, 0, 0, 1]]}
+        assert bound(model, step_size=step, steps=10, proof="off")["rms_error"] is None
 
 
 def test_meets_the_exact_error_of_an_average():

@@ -55,6 +55,20 @@ static double stretched_step(const q_samples *t, size_t index) {
     return problem_constant_step(t->problem) * (t->phases == 1 ? 1 : STRETCHES[index]);
 }
 
+/* A rate that rounding cannot explain. */
+static double clear_rate(const q_samples *t) {
+    return 1e-9 * (mean_square_update(t) + t->problem->settings.regularization.value);
+}
+
+/* Trials that ask only for contraction. The first norm that has it may do; on a trajectory, those
+ * with the best rates follow. */
+static size_t trial_count(const q_samples *t) { return stretch_count(t) + (t->phases > 1); }
+
+static norm_goal trial_goal(const q_samples *t, size_t trial, double operations) {
+    return (norm_goal){stretched_step(t, trial ? trial - 1 : 0), NORM_EFFORT * operations,
+                       trial ? INFINITY : clear_rate(t)};
+}
+
 search_outcome find_bounded_moments(job *job, const problem *p, double operations,
                                     value *evidence) {
     search_outcome obstacle = search_obstacle(job, p, operations);
@@ -62,16 +76,13 @@ search_outcome find_bounded_moments(job *job, const problem *p, double operation
         return obstacle;
     const q_samples *t = q_samples_new((algebra){job, DOUBLES, 0}, p, NULL);
     const q_samples *independent = q_samples_independent(t);
-    double margin = 1e-9 * (mean_square_update(t) + p->settings.regularization.value);
-    /* On a trajectory the first norm that contracts may do; those that follow are tuned. */
-    for (size_t trial = 0; trial < stretch_count(t) + (t->phases > 1); trial++) {
+    for (size_t trial = 0; trial < trial_count(t); trial++) {
         job_mark_t mark = job_mark(job);
-        norm_goal goal = {stretched_step(t, trial ? trial - 1 : 0), NORM_EFFORT * operations,
-                          trial ? INFINITY : margin};
+        norm_goal goal = trial_goal(t, trial, operations);
         q_lyapunov norm = find_norm(independent, &goal);
         fitted f = {0};
         if (norm.form)
-            f = fit_to_phases(t, &norm, problem_constant_step(p), margin);
+            f = fit_to_phases(t, &norm, problem_constant_step(p), clear_rate(t));
         if (f.rate > 0) {
             put_kind(evidence);
             put_function(evidence, &f.function);
@@ -162,11 +173,11 @@ search_outcome find_error_curve(job *job, const problem *p, const matrix *centre
                           matrix_multiply(t->initial, matrix_transpose(t->initial)), t->size),
                       .noise = noise_at_centre(independent),
                       .duration = step * (double)p->settings.steps};
-    /* If no norm that is tuned for the bound will do, those with the best rate are tried. */
-    for (size_t i = 0; i < (isfinite(least) ? 1 : 2) * stretch_count(t); i++) {
+    size_t tunings = stretch_count(t);
+    for (size_t i = 0; i < tunings + (isfinite(least) ? 0 : trial_count(t)); i++) {
         job_mark_t mark = job_mark(job);
-        goal.step = stretched_step(t, i % stretch_count(t));
-        goal.noise = i < stretch_count(t) ? goal.noise : NULL;
+        tuned.step = stretched_step(t, i % tunings);
+        norm_goal goal = i < tunings ? tuned : trial_goal(t, i - tunings, operations);
         q_lyapunov norm = find_norm(homogeneous, &goal);
         candidate run = {.bound = INFINITY}, ode = run;
         if (norm.form) {

@@ -167,12 +167,12 @@ search_outcome find_error_curve(job *job, const problem *p, const matrix *centre
     const q_samples *independent = q_samples_independent(t);
     const q_samples *homogeneous = q_samples_independent(q_samples_new(centre->algebra, p, NULL));
     double step = problem_constant_step(p), least = INFINITY;
-    norm_goal goal = {.operations = NORM_EFFORT * operations,
-                      .enough = INFINITY,
-                      .initial = leading_block(
-                          matrix_multiply(t->initial, matrix_transpose(t->initial)), t->size),
-                      .noise = noise_at_centre(independent),
-                      .duration = step * (double)p->settings.steps};
+    norm_goal tuned = {.operations = NORM_EFFORT * operations,
+                       .enough = INFINITY,
+                       .initial = leading_block(
+                           matrix_multiply(t->initial, matrix_transpose(t->initial)), t->size),
+                       .noise = noise_at_centre(independent),
+                       .duration = step * (double)p->settings.steps};
     size_t tunings = stretch_count(t);
     for (size_t i = 0; i < tunings + (isfinite(least) ? 0 : trial_count(t)); i++) {
         job_mark_t mark = job_mark(job);

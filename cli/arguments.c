@@ -88,7 +88,9 @@ static bool read_option(arguments *given, char *word, const char *next) {
 }
 
 static void read_operand(arguments *given, const char *word) {
-    if (given->operand)
+    if (!*given->command->operand)
+        refuse(given, "%s takes no argument, and found '%s'", given->command->name, word);
+    else if (given->operand)
         refuse(given, "%s takes one %s, but got both '%s' and '%s'", given->command->name,
                given->command->operand, given->operand, word);
     if (given->command) {
@@ -122,7 +124,7 @@ arguments arguments_read(char **words) {
         return given;
     if (!given.command)
         refuse(&given, "expected a command");
-    if (!given.operand && given.command->operand[0] != '[')
+    if (!given.operand && *given.command->operand && *given.command->operand != '[')
         refuse(&given, "%s needs a %s", given.command->name, given.command->operand);
     return given;
 }

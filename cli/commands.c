@@ -8,6 +8,12 @@ static rlstab_status example(rlstab_context *context, const char *name, const ch
     return rlstab_example(context, name, result);
 }
 
+static rlstab_status rules(rlstab_context *context, const char *operand, const char *const *options,
+                           rlstab_value **result) {
+    (void)operand, (void)options;
+    return rlstab_rules(context, result);
+}
+
 static const command COMMANDS[] = {
     {
         .name = "inspect",
@@ -19,8 +25,8 @@ static const command COMMANDS[] = {
     {
         .name = "check",
         .operand = "MODEL",
-        .required = "--algorithm NAME",
-        .summary = "Say whether a learning rule is stable on a model, and why",
+        .required = "[--algorithm NAME]",
+        .summary = "Say whether a learning rule is stable on a model and why, or compare all rules",
         .examples = {"example:clock-25 --algorithm differential-td --eta 1/275",
                      "example:clock-25 --algorithm differential-td --eta 1/275 \\\n"
                      "      --clock local --step-size '0.45/(10000+n)^0.6'",
@@ -71,6 +77,13 @@ static const command COMMANDS[] = {
         .examples = {"proof.json"},
         .on_operand = rlstab_verify,
         .success_key = "valid",
+    },
+    {
+        .name = "rules",
+        .operand = "",
+        .summary = "List the learning rules, with their updates, options and papers",
+        .examples = {""},
+        .on_operand = rules,
     },
     {
         .name = "example",

@@ -104,6 +104,8 @@ rlstab_status rlstab_jsr_of_array(rlstab_context *context, const double *entries
  * result's `valid` says whether it proves its claim. */
 rlstab_status rlstab_verify(rlstab_context *context, const char *path, const char *const *options,
                             rlstab_value **result);
+/* Each learning rule's update, options and paper. */
+rlstab_status rlstab_rules(rlstab_context *context, rlstab_value **result);
 /* A built-in model in the model file's form or, for a NULL name, the list of them. */
 rlstab_status rlstab_example(rlstab_context *context, const char *name, rlstab_value **result);
 

@@ -223,3 +223,5 @@ void matrix_apply(const matrix *m, double factor, const double *x, double *y) {
         y[i] += factor * sum;
     }
 }
+
+double matrix_norm(const matrix *m) { return cblas_dnrm2((int)matrix_stored(m), m->entries, 1); }

@@ -49,6 +49,8 @@ matrix *matrix_of_number(algebra algebra, number entry); /* 1 x 1 */
 matrix *matrix_picker(algebra algebra, const uint32_t *picked, size_t count, size_t columns);
 matrix *matrix_dense(const matrix *m);    /* a dense copy; refuses one that cannot fit in memory */
 matrix *matrix_compress(const matrix *m); /* a sparse copy, without the exact zeros */
+matrix *matrix_beside(const matrix *a, const matrix *b); /* [a b] */
+matrix *matrix_stack(const matrix *a, const matrix *c);  /* [a; c] */
 /* [a b; c d] */
 matrix *matrix_blocks(const matrix *a, const matrix *b, const matrix *c, const matrix *d);
 void matrix_free(const matrix *m); /* optional */
@@ -85,3 +87,4 @@ matrix *matrix_solve(const matrix *a, const matrix *b);
 
 /* y += factor m x, for doubles. */
 void matrix_apply(const matrix *m, double factor, const double *x, double *y);
+double matrix_norm(const matrix *m); /* Frobenius, for doubles */

@@ -159,6 +159,16 @@ matrix *matrix_blocks(const matrix *a, const matrix *b, const matrix *c, const m
     return builder_finish(whole);
 }
 
+matrix *matrix_beside(const matrix *a, const matrix *b) {
+    return matrix_blocks(a, b, matrix_empty(a->algebra, 0, a->columns),
+                         matrix_empty(a->algebra, 0, b->columns));
+}
+
+matrix *matrix_stack(const matrix *a, const matrix *c) {
+    return matrix_blocks(a, matrix_empty(a->algebra, a->rows, 0), c,
+                         matrix_empty(a->algebra, c->rows, 0));
+}
+
 void matrix_free(const matrix *m) {
     if (!m)
         return;

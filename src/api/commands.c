@@ -43,6 +43,10 @@ static settings settings_for_model(job *job, const call *c) {
 
 static void fill_from_problem(job *job, const call *c, value *result) {
     settings s = settings_for_model(job, c);
+    if (c->on_problem == command_check && !s.algorithm) {
+        command_compare(job, c->model, &s, result);
+        return;
+    }
     const problem *p = problem_new(job, c->model, &s);
     problem_describe(job, p, result);
     c->on_problem(job, p, result);
@@ -51,6 +55,11 @@ static void fill_from_problem(job *job, const call *c, value *result) {
 static void fill_inspection(job *job, const call *c, value *result) {
     settings_for_model(job, c);
     command_inspect(job, c->model, result);
+}
+
+static void fill_rules(job *job, const call *c, value *result) {
+    (void)job, (void)c;
+    command_rules(result);
 }
 
 static void fill_example(job *job, const call *c, value *result) {
@@ -142,6 +151,10 @@ rlstab_status rlstab_verify(rlstab_context *context, const char *path, const cha
                             rlstab_value **result) {
     return run(context, (call){"verify", fill_verification, .argument = path, .options = options},
                result);
+}
+
+rlstab_status rlstab_rules(rlstab_context *context, rlstab_value **result) {
+    return run(context, (call){"rules", fill_rules}, result);
 }
 
 rlstab_status rlstab_example(rlstab_context *context, const char *name, rlstab_value **result) {

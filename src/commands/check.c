@@ -29,11 +29,18 @@ void command_check(job *job, const problem *p, value *result) {
     if (asked == MEAN_QUESTION && found.verdict == STABLE)
         add_note(result, "This is about the averaged update: a sampled run at the same step can "
                          "still blow up. Leave out --mean to ask about that.");
-    if (!p->features.tabular && mean->size < p->features.count)
+    if (!p->features.tabular && mean->size - mean->further < p->features.count)
         add_note(result,
                  "The visited features span %zu of %zu dimensions. The analysis is on that "
                  "span; outside it the weights stay as they start.",
-                 mean->size, p->features.count);
+                 mean->size - mean->further, p->features.count);
+    if (mean->left && !mean->recurrent)
+        add_note(result, "The features can express a constant, so J less eta times that part of "
+                         "the weights never changes. Its zero eigenvalue is left out.");
+    if (mean->quotient)
+        add_note(result, "A constant added to all values changes no update, so the verdict is "
+                         "modulo that constant, whose zero eigenvalue is left out. A sampled run "
+                         "need not end at the constant of `fixed_point`.");
     /* A proof about the mean alone must not replace the run's verdict from floating point. */
     if (of_run != UNDECIDED && !pr->sampled)
         pr->proof.claim = NULL;

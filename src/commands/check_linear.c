@@ -1,4 +1,5 @@
 /* `check` for a linear rule: the eigenvalues of its mean dynamics, and what to do about them. */
+#include "commands/limit.h"
 #include "commands/over_eta.h"
 #include "commands/prove_linear.h"
 #include "linear/modes.h"
@@ -13,7 +14,9 @@ typedef struct checking {
     job *job;
     const problem *problem;
     const dynamics *mean;
-    pencil pencil;
+    const pencil *pencil; /* NULL but for tabular differential TD */
+    double step;          /* 0 for the ODE */
+    bool has_classes;     /* several, which leave eigenvalues at zero */
     modes modes;
     value *result;
     bool is_faint; /* only a proof tells the verdict: the growth is lost in rounding */
@@ -21,19 +24,19 @@ typedef struct checking {
 
 /* The rate of the least stable mode: for each unit of time, or its logarithm for each step. */
 static double growth_rate(const checking *c) {
-    double step = c->pencil.step, loss = 2 * step * c->modes.margin;
+    double step = c->step, loss = 2 * step * c->modes.margin;
     if (step == 0)
         return -c->modes.margin;
     return fabs(loss) < 0.5 ? log1p(-loss) / 2 : log(cabs(1 - step * c->modes.leading));
 }
 
 static void put_growth(const checking *c) {
-    double rate = c->pencil.classes > 1 ? fmax(growth_rate(c), 0) : growth_rate(c);
+    double rate = c->has_classes ? fmax(growth_rate(c), 0) : growth_rate(c);
     if (c->is_faint)
         rate = c->modes.verdict == STABLE     ? fmin(rate, 0)
                : c->modes.verdict == UNSTABLE ? fmax(rate, 0)
                                               : 0;
-    put_number(c->result, "growth", c->pencil.step > 0 ? exp(rate) : rate);
+    put_number(c->result, "growth", c->step > 0 ? exp(rate) : rate);
     if (!c->is_faint && (c->modes.verdict == STABLE || c->modes.verdict == UNSTABLE))
         put_number(c->result, "time_constant", 1 / fabs(rate));
 }
@@ -41,22 +44,29 @@ static void put_growth(const checking *c) {
 static const char *time_words(const checking *c) {
     if (c->is_faint)
         return "over a time too long for floating point to measure";
-    return job_format(
-        c->job, c->pencil.step > 0 ? "every %.3g steps" : "each time the steps add up to %.3g more",
-        1 / fabs(growth_rate(c)));
+    return job_format(c->job,
+                      c->step > 0 ? "every %.3g steps" : "each time the steps add up to %.3g more",
+                      1 / fabs(growth_rate(c)));
 }
 
 static void put_limit(const checking *c) {
-    const dynamics *mean = c->mean;
-    double *x = NEW(c->job, double, mean->size);
-    double rate = pencil_solve(&c->pencil, c->problem->settings.eta.value,
-                               matrix_dense(mean->drive)->entries, x);
-    double *weights = put_array(c->result, "fixed_point", matrix_dense(mean->origin)->entries,
-                                c->problem->features.count);
-    matrix_apply(mean->basis, 1, x, weights);
-    rate += *matrix_doubles(matrix_dense(mean->rate_offset));
-    put_number(c->result, "reward_rate", rate / (double)c->problem->settings.n_step);
-    if (c->pencil.classes == 0)
+    const problem *p = c->problem;
+    double *x = NEW(c->job, double, c->mean->size), rate = 0;
+    if (c->pencil) {
+        rate = pencil_solve(c->pencil, p->settings.eta.value, c->mean->drive->entries, x);
+        rate = (rate + *matrix_doubles(c->mean->rate_offset)) / (double)p->settings.n_step;
+    } else if (!(x = linear_limit(p, c->mean))) {
+        add_note(
+            c->result,
+            "The mean dynamics have one limit, but it could not be computed in double precision.");
+        return;
+    }
+    double *weights = put_array(c->result, "fixed_point", NULL, p->features.count);
+    double plain_rate = dynamics_weights(p, c->mean, x, weights);
+    if (p->has_reward_rate)
+        put_number(c->result, "reward_rate", c->pencil ? rate : plain_rate);
+    put_value_error(c->job, p, weights, c->result);
+    if (c->pencil && c->pencil->classes == 0)
         add_note(c->result,
                  "From every sampled state the target reaches states that are never sampled, whose "
                  "values stay put. So the limit of J is not the target's reward rate.");
@@ -69,7 +79,7 @@ static int falling(const void *a, const void *b) {
 
 /* The fewest states that hold most of the eigenvector, with those tied to the last. */
 static const char *put_mode_states(const checking *c) {
-    size_t n = c->pencil.size, count = 0;
+    size_t n = c->mean->size - c->mean->further, count = 0;
     double *sizes = NEW(c->job, double, n), held = 0;
     for (size_t i = 0; i < n; i++)
         sizes[i] = cabs(c->modes.vector[i]);
@@ -91,7 +101,7 @@ static const char *put_mode_states(const checking *c) {
 
 /* Of the ODE or of the mean update, as `growth` is. */
 static const char *put_eigenvalue(const checking *c) {
-    double step = c->pencil.step;
+    double step = c->step;
     double complex value = step > 0 ? 1 - step * c->modes.leading : -c->modes.leading;
     if (c->modes.verdict == MARGINAL)
         value = step > 0 ? value / cabs(value) : CMPLX(0, cimag(value));
@@ -103,104 +113,47 @@ static const char *put_eigenvalue(const checking *c) {
                : job_format(c->job, "%.6g +/- %.6gi", creal(value), fabs(cimag(value)));
 }
 
-/* A short decimal near `wanted` that is well inside the range. */
-static double round_within(job *job, double wanted, double lower, double upper) {
-    double room = fmin(wanted - lower, upper - wanted) / 2, rounded = wanted;
-    for (int digits = 17; digits >= 1; digits--) {
-        double shorter = strtod(job_format(job, "%.*g", digits, wanted), NULL);
-        rounded = fabs(shorter - wanted) < room ? shorter : rounded;
-    }
-    return rounded;
-}
-
-typedef struct finding {
-    const pencil *pencil;
-    region region;
-} finding;
-
-static void find_region(job *job, void *data) {
-    (void)job;
-    finding *f = data;
-    f->region = region_of(f->pencil);
-}
-
-static double distance_to(const interval *range, double eta) {
-    return fmax(range->lower - eta, eta - range->upper);
-}
-
-/* Returns the advice, which ends in a space. */
-static const char *put_stable_eta(const checking *c) {
-    double eta = c->problem->settings.eta.value;
-    finding f = {.pencil = &c->pencil};
-    put_null(c->result, "nearest_stable_eta");
-    if (job_try(c->job, find_region, &f)) {
-        job_poll(c->job);
-        add_note(c->result, "The stable values of eta were not found: %s.", job_message(c->job));
-        return "";
-    }
-    const interval *nearest = NULL;
-    for (const interval *i = f.region.intervals; i < f.region.intervals + f.region.interval_count;
-         i++)
-        if (i->verdict == STABLE && (!nearest || distance_to(i, eta) < distance_to(nearest, eta)))
-            nearest = i;
-    if (!nearest)
-        return "No value of eta was found stable with these steps. ";
-    bool above = nearest->upper - eta > eta - nearest->lower;
-    double end = above ? nearest->lower : nearest->upper;
-    double middle = (nearest->lower + nearest->upper) / 2;
-    double inside =
-        round_within(c->job, above ? fmin(2 * fmax(end, eta), middle) : fmax(end / 2, middle),
-                     nearest->lower, nearest->upper);
-    put_number(c->result, "nearest_stable_eta", end);
-    put_number(c->result, "suggested_eta", inside);
-    return job_format(c->job,
-                      "Try --eta %s%s. The nearest stable range of eta lies just %s %.9g, an open "
-                      "end that is not stable itself. ",
-                      number_text(c->job, (number){inside, NULL}),
-                      c->pencil.step > 0 ? ", at which the averaged update is stable" : "",
-                      above ? "above" : "below", end);
-}
-
 static const char *put_stable_step(const checking *c) {
     double longest = c->modes.longest_step;
     if (longest == 0)
-        return "Shorter steps may not help, since the ODE at this eta was not found stable.";
+        return "Shorter steps may not help, since the ODE was not found stable.";
     put_number(c->result, "largest_stable_step", longest);
     return job_format(
         c->job,
-        "At this eta the averaged update is stable for steps below %.9g (an open end); "
+        "With these parameters the averaged update is stable for steps below %.9g (an open end); "
         "a sampled run may need much shorter ones.",
         longest);
 }
 
-static const char *classes_advice(const checking *c) {
-    if (chain_target_classes(c->job, c->problem->chain, 1).count > 1)
-        return "Analyse each class on its own, or let the target policy move between them.";
-    return "The target's chain is periodic: choose an --n-step that shares no factor with its "
-           "period.";
-}
+static const char OTHER_SETTINGS[] =
+    "`rlstab check` without --algorithm shows which rules are stable on this model, and `rlstab "
+    "region` which values of a parameter are.";
 
 static void put_advice(const checking *c) {
-    if (c->pencil.classes > 1) {
+    if (c->has_classes) {
         put_null(c->result, "nearest_stable_eta");
         put_text(c->result, "advice", "No eta, clock or step makes this stable. %s",
-                 classes_advice(c));
+                 advice_on_classes(c->job, c->problem));
         return;
     }
-    const char *on_eta = put_stable_eta(c);
+    const char *on_eta = c->pencil ? put_stable_eta(c->problem, c->pencil, c->result) : "";
     put_text(c->result, "advice", "%s%s", on_eta,
-             c->pencil.step > 0 ? put_stable_step(c) : safe_clock(c->problem));
+             c->step > 0 ? put_stable_step(c)
+             : c->pencil ? safe_clock(c->problem)
+                         : OTHER_SETTINGS);
 }
 
 static const char *put_evidence(const checking *c) {
-    const char *subject = c->pencil.step > 0 ? "averaged update" : "mean ODE";
+    const char *subject = c->step > 0 ? "averaged update" : "mean ODE";
+    if (!c->mean->size)
+        return "The visited features are all zero, so no weight ever moves.";
     if (c->modes.verdict == STABLE)
         return job_format(c->job, "Every mode of the %s decays, the slowest by a factor of e %s.",
                           subject, time_words(c));
     if (c->modes.verdict == MARGINAL)
         return job_format(
             c->job, "No mode of the %s grows, but not all of them decay.%s", subject,
-            c->pencil.classes > 1
+            c->has_classes
                 ? ""
                 : job_format(c->job,
                              " The eigenvalue %s lies exactly on the boundary, so the iterates "
@@ -212,6 +165,10 @@ static const char *put_evidence(const checking *c) {
                           "The %s has the eigenvalue %s, which is within rounding error of the "
                           "boundary of stability.",
                           subject, eigenvalue);
+    if (!c->problem->features.tabular || c->mean->further || c->problem->rule->control)
+        return job_format(c->job,
+                          "The %s has the eigenvalue %s. Its mode grows by a factor of e %s.",
+                          subject, eigenvalue, time_words(c));
     return job_format(c->job,
                       "The %s has the eigenvalue %s. Its mode lies mostly on %s, and grows by a "
                       "factor of e %s.",
@@ -221,9 +178,9 @@ static const char *put_evidence(const checking *c) {
 void check_linear_require_size(job *job, const problem *p, size_t size) {
     if (size > SPECTRUM_MAX_SIZE)
         job_fail(job, RLSTAB_TOO_LARGE,
-                 "%s: check needs every eigenvalue for %zu visited states, and the limit is %d; "
-                 "`rlstab region --over eta` does not",
-                 p->model->source, size, SPECTRUM_MAX_SIZE);
+                 "%s: check needs every eigenvalue for %zu weights, and the limit is %d%s",
+                 p->model->source, size, SPECTRUM_MAX_SIZE,
+                 is_differential_table(p) ? "; `rlstab region --over eta` does not" : "");
 }
 
 verdict check_linear(prover *pr, const dynamics *mean) {
@@ -231,15 +188,25 @@ verdict check_linear(prover *pr, const dynamics *mean) {
     const problem *p = pr->proof.problem;
     value *result = pr->result;
     check_linear_require_size(job, p, mean->size);
-    checking c = {job, p, mean, pencil_of_problem(job, p, mean), .result = result};
-    c.modes = modes_of(&c.pencil, p->settings.eta.value);
+    checking c = {job, p, mean, .step = problem_constant_step(p), .result = result};
+    pencil over_eta;
+    if (mean->recurrent) {
+        over_eta = pencil_of_problem(job, p, mean);
+        c.pencil = &over_eta;
+        c.has_classes = over_eta.classes > 1;
+        c.modes = modes_of(c.pencil, p->settings.eta.value);
+    } else {
+        const matrix *a = dynamics_matrix(mean, p->settings.eta);
+        c.modes = modes_of_matrix(a, c.step, matrix_norm(a) + matrix_norm(mean->uncancelled));
+    }
     verdict proved = prove_linear_point(pr, mean, c.modes.verdict);
     c.is_faint = proved != UNDECIDED && proved != c.modes.verdict;
     if (c.is_faint)
         c.modes.verdict = proved;
     put_growth(&c);
     const char *evidence = put_evidence(&c);
-    put_text(result, "reason", "%s%s", evidence, explain_classes(job, p, mean->recurrent, result));
+    put_text(result, "reason", "%s%s", evidence,
+             c.pencil ? explain_classes(job, p, mean->recurrent, result) : "");
     if (c.modes.verdict == STABLE)
         put_limit(&c);
     else

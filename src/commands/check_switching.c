@@ -12,7 +12,7 @@
  * takes anything out of it. The rows of its generator then sum to zero exactly. */
 static bool conserves_constants(job *job, const problem *p) {
     const model *m = p->model;
-    if (!p->features.tabular || p->settings.regularization.value != 0 ||
+    if (!p->features.tabular || p->has_reward_rate || p->settings.regularization.value != 0 ||
         number_compare(p->settings.discount, (number){1, NULL}) != 0)
         return false;
     bool *sampled = NEW(job, bool, m->states);

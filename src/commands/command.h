@@ -15,3 +15,5 @@ void command_bound(job *job, const problem *p, value *result);
 void command_simulate(job *job, const problem *p, value *result);
 void command_jsr(job *job, const settings *s, const tensor *matrices, value *result);
 void command_verify(job *job, const char *path, value *result);
+void command_compare(job *job, const model *m, const settings *s, value *result);
+void command_rules(value *result);

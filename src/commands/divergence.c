@@ -39,7 +39,7 @@ static void put_start(job *job, const problem *p, const dynamics *mean, const wi
                       value *object) {
     const double *x = diverging_coordinates(job, p, mean, w);
     matrix_apply(mean->basis, 1, x, put_array(object, "start", NULL, p->features.count));
-    if (p->rule->has_reward_rate)
+    if (p->has_reward_rate)
         put_number(object, "start_reward_rate", dynamics_reward_rate(p, mean, x));
 }
 

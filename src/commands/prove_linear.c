@@ -5,6 +5,7 @@
 #include "linear/lyapunov.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Up to this size the polynomial is quicker than a form, and its certificate shorter. */
 enum { SMALL = 30, FORM_PRECISION = 128, PRECISION_ROUNDS = 3 };
@@ -20,15 +21,26 @@ typedef struct trial {
 } trial;
 
 static const char *theorem_for(const problem *p) {
-    if (question_asked(p) != ODE_QUESTION)
+    if (strcmp(p->rule->name, "td") == 0 && problem_is_discounted_table(p) && !p->settings.over)
+        return "discounted-table";
+    if (question_asked(p) != ODE_QUESTION || !is_differential_table(p))
         return NULL;
     if (problem_has_local_weights(p) && problem_is_rational(p))
         return "unit-weights";
     return is_balanced(p) ? "stationary-weights" : NULL;
 }
 
+static size_t rough_size(const problem *p) {
+    size_t weights = p->features.tabular ? p->chain->state_count : p->features.count;
+    return p->rule->has_second_weights ? 2 * weights : weights;
+}
+
+static size_t zero_modes(const dynamics *mean) {
+    return mean->recurrent ? mean->recurrent->count : 0;
+}
+
 static slong precision_for(const problem *p, int round) {
-    return (slong)(384 + 2 * p->chain->state_count) << (2 * round);
+    return (slong)(384 + 2 * rough_size(p)) << (2 * round);
 }
 
 /* Refuses at once what would only be refused after the dynamics were built. */
@@ -40,7 +52,7 @@ static void require_affordable(job *job, const problem *p, double seconds) {
 static void put_polynomial_evidence(job *job, const trial *t, const char *kind, double polynomials,
                                     value *evidence) {
     require_affordable(job, t->problem,
-                       polynomials * 1e-9 * pow((double)t->problem->chain->state_count, 4));
+                       polynomials * 1e-9 * pow((double)rough_size(t->problem), 4));
     put_text(evidence, "kind", "%s", kind);
     put_text(evidence, "arithmetic", t->is_exact ? "exact" : "balls");
     put_number(evidence, "precision", (double)t->precision);
@@ -62,7 +74,7 @@ static void propose_polynomial(job *job, void *data, value *claim, value *eviden
 static void propose_form(job *job, void *data, value *claim, value *evidence) {
     const trial *t = data;
     const settings *s = &t->problem->settings;
-    size_t n = t->mean->size;
+    size_t n = t->mean->size - (t->mean->quotient != NULL);
     require_affordable(job, t->problem, 2.5e-8 * pow((double)n, 3));
     put_verdicts(t->problem, t->verdict, UNDECIDED, true, claim);
     put_text(evidence, "kind", "lyapunov-form");
@@ -93,11 +105,11 @@ static void try_polynomial(prover *pr, trial *t, verdict seeming, int round) {
 
 verdict prove_linear_point(prover *pr, const dynamics *mean, verdict seeming) {
     const problem *p = pr->proof.problem;
-    trial t = {p, mean, theorem_for(p), .verdict = mean->recurrent->count > 1 ? MARGINAL : STABLE};
+    trial t = {p, mean, theorem_for(p), .verdict = zero_modes(mean) > 1 ? MARGINAL : STABLE};
     if (t.theorem)
         prover_attempt(pr, propose_theorem, &t);
-    if (!pr->has_passed && mean->size > SMALL && mean->recurrent->count < 2 &&
-        seeming <= UNSTABLE) {
+    if (!pr->has_passed && (mean->size > SMALL || p->chain->state_count > SMALL) &&
+        zero_modes(mean) < 2 && seeming <= UNSTABLE) {
         t.verdict = seeming;
         prover_attempt(pr, propose_form, &t);
     }
@@ -124,7 +136,7 @@ static void propose_crossings(job *job, void *data, value *claim, value *evidenc
     const dynamics *mean =
         problem_dynamics((algebra){job, t->is_exact ? RATIONALS : BALLS, t->precision}, t->problem);
     exact_pencil pencil = exact_pencil_of(
-        mean->base, mean->left, mean->right, mean->recurrent->count,
+        mean->base, mean->left, mean->right, zero_modes(mean),
         schedule_is_constant(&s->step_size) ? &s->step_size.scale : NULL, t->precision);
     t->region = exact_region_of(&pencil, s->exact, evidence);
     put_stretches(job, t->problem, &t->region, true, claim);

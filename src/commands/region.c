@@ -88,7 +88,7 @@ static void put_crossings(const region *found, value *result) {
 
 void command_region(job *job, const problem *p, value *result) {
     settings_require(job, &p->settings, OPTION_OVER);
-    if (p->rule->control)
+    if (!is_differential_table(p))
         job_fail(job, RLSTAB_BAD_INPUT,
                  "region does not support %s; `rlstab check` judges one setting at a time",
                  p->rule->name);

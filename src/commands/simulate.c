@@ -47,7 +47,7 @@ static run_result *prepare_runs(job *job, const problem *p, size_t records, valu
 
 static void put_ending(value *object, const problem *p, const run_result *result) {
     put_number(object, "norm", result->last.norm);
-    if (p->rule->has_reward_rate)
+    if (p->has_reward_rate)
         put_number(object, "reward_rate", result->last.reward_rate);
     if (result->overflowed)
         put_number(object, "overflow_step", (double)result->last.step);

@@ -8,6 +8,7 @@ enum {
     LINE_WIDTH = 100,
     MOST_ENTRIES = 6,
     MOST_LINES = 12,
+    COLUMN_WIDTH = 15,
     LONGEST_INTEGER = 24
 };
 
@@ -105,10 +106,8 @@ static void write_inline(FILE *stream, const value *item, bool nested) {
         fputs(rlstab_boolean(item) ? "yes" : "no", stream);
     else if (kind == RLSTAB_NUMBER)
         write_number(stream, rlstab_key(item), rlstab_number(item));
-    else if (kind == RLSTAB_TEXT && nested)
-        write_shortened(stream, rlstab_text(item));
     else if (kind == RLSTAB_TEXT)
-        write_wrapped(stream, rlstab_text(item), LABEL_WIDTH + 2);
+        write_shortened(stream, rlstab_text(item));
     else
         write_members(stream, item, nested);
 }
@@ -122,9 +121,22 @@ static bool holds_objects(const value *container) {
     return false;
 }
 
-/* On one line, unless objects nest: then each member has a line. */
+static bool holds_prose(const value *object) {
+    for (size_t i = 0; i < rlstab_count(object) && rlstab_kind_of(object) == RLSTAB_OBJECT; i++) {
+        const char *text = rlstab_text(rlstab_item(object, i));
+        if (text && strlen(text) > LINE_WIDTH / 2 && strchr(text, ' '))
+            return true;
+    }
+    return false;
+}
+
+/* On one line, unless objects nest or hold prose: then each member has a line. */
 static void write_block(FILE *stream, const value *item, int indent) {
-    if (!holds_objects(item)) {
+    if (rlstab_text(item)) {
+        write_wrapped(stream, rlstab_text(item), indent);
+        return;
+    }
+    if (!holds_objects(item) && !holds_prose(item)) {
         write_inline(stream, item, false);
         return;
     }
@@ -150,6 +162,39 @@ static void write_lines(FILE *stream, const value *list, size_t most) {
     }
 }
 
+/* A list of objects that have the same keys and nothing nested. */
+static bool is_table(const value *list) {
+    const value *first = rlstab_item(list, 0);
+    for (size_t i = 0; i < rlstab_count(list) && rlstab_count(list) <= MOST_LINES; i++) {
+        const value *row = rlstab_item(list, i);
+        if (rlstab_kind_of(row) != RLSTAB_OBJECT || rlstab_key(row) ||
+            rlstab_count(row) != rlstab_count(first))
+            return false;
+        for (size_t j = 0; j < rlstab_count(row); j++)
+            if (rlstab_count(rlstab_item(row, j)) ||
+                !rlstab_get(first, rlstab_key(rlstab_item(row, j))))
+                return false;
+    }
+    return rlstab_count(list) > 2 && rlstab_count(list) <= MOST_LINES;
+}
+
+static void write_table(FILE *stream, const value *list) {
+    const value *first = rlstab_item(list, 0);
+    for (size_t i = 0; i <= rlstab_count(list); i++) {
+        fputs("\n    ", stream);
+        for (size_t j = 0; j < rlstab_count(first); j++) {
+            const char *key = rlstab_key(rlstab_item(first, j));
+            long begin = ftell(stream);
+            if (i)
+                write_inline(stream, rlstab_get(rlstab_item(list, i - 1), key), true);
+            else
+                write_label(stream, key);
+            long gap = (j ? COLUMN_WIDTH : LABEL_WIDTH - 2) - (ftell(stream) - begin);
+            fprintf(stream, "%*s", j + 1 == rlstab_count(first) ? 0 : gap > 2 ? (int)gap : 2, "");
+        }
+    }
+}
+
 static void write_member(FILE *stream, const value *member) {
     const char *key = rlstab_key(member);
     bool is_notes = key && strcmp(key, "notes") == 0;
@@ -157,6 +202,11 @@ static void write_member(FILE *stream, const value *member) {
         return;
     fputs("  ", stream);
     int width = write_label(stream, key);
+    if (is_table(member)) {
+        write_table(stream, member);
+        fputc('\n', stream);
+        return;
+    }
     fprintf(stream, "%*s", width < LABEL_WIDTH ? LABEL_WIDTH - width : 1, "");
     if (is_notes || (rlstab_kind_of(member) == RLSTAB_LIST && rlstab_count(rlstab_item(member, 0))))
         write_lines(stream, member, is_notes ? SIZE_MAX : MOST_LINES);

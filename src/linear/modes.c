@@ -97,7 +97,7 @@ static double margin_of(const pencil *p, double complex value) {
 
 static bool may_be_on_boundary(const pencil *p, const band *b, mode m) {
     double margin = margin_of(p, m.value);
-    if (margin > cabs(m.value) / 100)
+    if (margin > cabs(m.value) / 100 && (b->shift > 0 || cabs(m.value) > FIRST_BAND * b->centre))
         return false;
     double complex factor = 1 - p->step * m.value;
     double complex nearest = m.value - 2 * margin / (1 + cabs(factor)) * (factor / cabs(factor));
@@ -164,5 +164,23 @@ modes modes_of(const pencil *p, double eta) {
     all.verdict = all.unstable ? UNSTABLE : all.doubtful ? UNDECIDED : STABLE;
     if (all.verdict == STABLE && p->classes > 1)
         all.verdict = MARGINAL;
+    return all;
+}
+
+modes modes_of_matrix(const matrix *a, double step, double entry_size) {
+    pencil p = {a->algebra.job, a->rows, .step = step};
+    modes all = {STABLE, .margin = INFINITY, .longest_step = INFINITY};
+    if (!a->rows)
+        return all;
+    band b = {0, entry_size, spectrum_of(p.job, a)};
+    b.spectrum->backward_error += 32 * DBL_EPSILON * entry_size;
+    size_t leading = 0;
+    for (size_t i = 0; i < a->rows; i++) {
+        mode m = {b.spectrum->values[i], i};
+        if (count_mode(&p, m.value, may_be_on_boundary(&p, &b, m), &all))
+            leading = i;
+    }
+    all.vector = spectrum_vector(p.job, b.spectrum, leading, RIGHT_VECTOR);
+    all.verdict = all.unstable ? UNSTABLE : all.doubtful ? UNDECIDED : STABLE;
     return all;
 }

@@ -17,3 +17,5 @@ typedef struct modes {
 } modes;
 
 modes modes_of(const pencil *p, double eta);
+/* Of any A, whose entries are rounded sums of terms that are about `entry_size` in norm. */
+modes modes_of_matrix(const matrix *a, double step, double entry_size);

@@ -153,13 +153,30 @@ size_t chain_uncovered_pair(const chain *c) {
     return SIZE_MAX;
 }
 
-bool chain_is_on_policy(const chain *c) {
-    const model *m = c->model;
-    for (size_t pair = 0; pair < model_pairs(m); pair++)
-        if (c->visited[pair / m->actions] &&
-            number_compare(model_target(m, pair), model_behavior(m, pair)) != 0)
+static bool same_policy_in(const model *m, size_t state) {
+    size_t first = state * m->actions, pair = first;
+    while (pair < first + m->actions &&
+           number_compare(model_target(m, pair), model_behavior(m, pair)) == 0)
+        pair++;
+    if (pair == first + m->actions)
+        return true;
+    fmpq *ratios = _fmpq_vec_init((slong)m->actions);
+    bool is_same = importance_ratios(m, state, ratios);
+    for (size_t action = 0; action < m->actions; action++)
+        is_same &= fmpq_is_one(ratios + action) || model_behavior(m, first + action).value == 0;
+    _fmpq_vec_clear(ratios, (slong)m->actions);
+    return is_same;
+}
+
+bool chain_follows_target(const chain *c) {
+    for (size_t i = 0; i < c->state_count; i++)
+        if (!same_policy_in(c->model, c->states[i]))
             return false;
-    return !m->sampling.count;
+    return true;
+}
+
+bool chain_is_on_policy(const chain *c) {
+    return !c->model->sampling.count && chain_follows_target(c);
 }
 
 classes chain_target_classes(job *job, const chain *c, size_t stride) {
@@ -169,6 +186,26 @@ classes chain_target_classes(job *job, const chain *c, size_t stride) {
     find_closed_classes(job, &g, c->visited, stride, &found);
     job_release(job, mark);
     return found;
+}
+
+static bool may_end_episode(const model *m, size_t state) {
+    for (size_t pair = state * m->actions; pair < (state + 1) * m->actions; pair++)
+        for (size_t k = m->first[pair]; k < m->first[pair + 1]; k++)
+            if (model_done(m, k) && model_target(m, pair).value > 0)
+                return true;
+    return false;
+}
+
+bool chain_target_always_ends(job *job, const chain *c) {
+    classes closed = chain_target_classes(job, c, 1);
+    for (size_t i = 0; i < closed.count; i++) {
+        size_t k = closed.first[i];
+        while (k < closed.first[i + 1] && !may_end_episode(c->model, closed.members[k]))
+            k++;
+        if (k == closed.first[i + 1])
+            return false;
+    }
+    return true;
 }
 
 const char *classes_label(job *job, const model *m, const classes *list) {

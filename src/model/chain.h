@@ -26,9 +26,10 @@ void chain_require_one_class(job *job, const chain *c); /* else there is no one 
 size_t chain_period(job *job, const chain *c);          /* of the first closed class */
 /* The first reachable pair that the target takes and the behaviour never does, or SIZE_MAX. */
 size_t chain_uncovered_pair(const chain *c);
-/* Whether the run follows the target, so that it samples the target's stationary distribution.
- * Policies whose weights agree only up to a factor are missed. */
+bool chain_follows_target(const chain *c); /* the two policies agree in every visited state */
+/* That, on a trajectory: so the samples have the target's stationary distribution. */
 bool chain_is_on_policy(const chain *c);
+bool chain_target_always_ends(job *job, const chain *c); /* its episodes, from each visited state */
 /* The closed classes of the target's chain over `stride` steps among the visited states, restarts
  * included. A class that can leave for a state that is never sampled is not closed. */
 classes chain_target_classes(job *job, const chain *c, size_t stride);

@@ -77,6 +77,27 @@ number model_target(const model *m, size_t pair) {
                                      : model_behavior(m, pair);
 }
 
+bool importance_ratios(const model *m, size_t state, fmpq *ratios) {
+    fmpq *weight = _fmpq_vec_init(3);
+    fmpq *behavior_sum = weight + 1, *target_sum = weight + 2;
+    bool covers = true;
+    for (size_t action = 0, pair = state * m->actions; action < m->actions; action++, pair++) {
+        rational_from_number(ratios + action, model_target(m, pair));
+        rational_from_number(weight, model_behavior(m, pair));
+        fmpq_add(target_sum, target_sum, ratios + action);
+        fmpq_add(behavior_sum, behavior_sum, weight);
+        covers &= !fmpq_is_zero(weight) || fmpq_is_zero(ratios + action);
+        if (!fmpq_is_zero(weight))
+            fmpq_inv(weight, weight);
+        fmpq_mul(ratios + action, ratios + action, weight);
+    }
+    fmpq_div(weight, behavior_sum, target_sum);
+    for (size_t action = 0; action < m->actions; action++)
+        fmpq_mul(ratios + action, ratios + action, weight);
+    _fmpq_vec_clear(weight, 3);
+    return covers;
+}
+
 number model_start(const model *m, size_t state) {
     if (m->terminal[state] || !m->start.count)
         return (number){!m->terminal[state], NULL};

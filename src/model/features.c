@@ -4,6 +4,7 @@
 #include "algebra/scalar.h"
 
 #include <flint/nmod_mat.h>
+#include <math.h>
 
 enum { WIDEST_SPAN = 4000 };
 
@@ -39,18 +40,26 @@ matrix *feature_matrix(algebra algebra, const feature_map *map, const uint32_t *
     return builder_finish(features);
 }
 
+typedef struct row_set {
+    const feature_map *map;
+    const uint32_t *rows;
+    size_t count;
+    bool with_ones; /* as a last column */
+} row_set;
+
 /* The first `most` of those rows that use the block of weights at `offset`. */
-static fmpq_mat_struct *exact_block(job *job, const feature_map *map, const uint32_t *rows,
-                                    size_t count, size_t offset, size_t most) {
+static fmpq_mat_struct *exact_block(job *job, const row_set *set, size_t offset, size_t most) {
+    const feature_map *map = set->map;
     size_t height = 0;
-    for (size_t i = 0; i < count && height < most; i++)
-        height += feature_row_at(map, rows[i]).offset == offset;
-    fmpq_mat_struct *block = new_fmpq_mat(job, height, map->width);
+    for (size_t i = 0; i < set->count && height < most; i++)
+        height += feature_row_at(map, set->rows[i]).offset == offset;
+    fmpq_mat_struct *block = new_fmpq_mat(job, height, map->width + set->with_ones);
     for (size_t i = 0, filled = 0; filled < height; i++) {
-        feature_row row = feature_row_at(map, rows[i]);
-        for (size_t j = 0; j < map->width && row.offset == offset; j++)
+        feature_row row = feature_row_at(map, set->rows[i]);
+        for (size_t j = 0; j < (size_t)block->c && row.offset == offset; j++)
             rational_from_number(fmpq_mat_entry(block, (slong)filled, (slong)j),
-                                 numbers_at(row.source, row.index + j));
+                                 j < map->width ? numbers_at(row.source, row.index + j)
+                                                : (number){1, NULL});
         filled += row.offset == offset;
     }
     return block;
@@ -71,12 +80,11 @@ static bool surely_has_full_rank(job *job, const fmpq_mat_t block) {
 }
 
 /* The reduced row echelon form of one block's rows, with its zero rows last. */
-static fmpq_mat_struct *echelon_form(job *job, const feature_map *map, const uint32_t *rows,
-                                     size_t count, size_t offset) {
-    fmpq_mat_struct *block = exact_block(job, map, rows, count, offset, map->width + 8);
+static fmpq_mat_struct *echelon_form(job *job, const row_set *set, size_t offset) {
+    fmpq_mat_struct *block = exact_block(job, set, offset, set->map->width + 8);
     bool full = surely_has_full_rank(job, block);
     if (!full) {
-        block = exact_block(job, map, rows, count, offset, count);
+        block = exact_block(job, set, offset, set->count);
         full = surely_has_full_rank(job, block);
     }
     if (full)
@@ -86,40 +94,72 @@ static fmpq_mat_struct *echelon_form(job *job, const feature_map *map, const uin
     return block;
 }
 
-feature_span feature_span_of(algebra algebra, const feature_map *map, const uint32_t *rows,
-                             size_t count) {
+typedef struct growing_span {
+    feature_span span;
+    matrix *vectors, *unit;
+    double largest_unit;
+    bool lacks_unit;
+} growing_span;
+
+/* The column of ones, reduced, holds the unit's entries; a pivot in it shows that there is none. */
+static void add_echelon_row(growing_span *g, const row_set *set, const fmpq *row, size_t offset) {
+    algebra algebra = g->vectors->algebra;
+    size_t rank = g->span.rank, begin = g->vectors->row_start[rank], stored = begin;
+    for (size_t j = 0; j < set->map->width; j++)
+        if (!fmpq_is_zero(row + j)) {
+            g->vectors->column[stored] = (uint32_t)(offset + j);
+            scalar_set_rational(algebra, matrix_entry(g->vectors, stored++), row + j);
+        }
+    const fmpq *unit = set->with_ones ? row + set->map->width : NULL;
+    if (stored == begin) {
+        g->lacks_unit |= unit && !fmpq_is_zero(unit);
+        return;
+    }
+    if (unit) {
+        scalar_set_rational(algebra, matrix_entry(g->unit, rank), unit);
+        if (fabs(rational_nearest(unit)) > g->largest_unit) {
+            g->largest_unit = fabs(rational_nearest(unit));
+            g->span.unit_anchor = rank;
+        }
+    }
+    g->span.pivots[g->span.rank++] = g->vectors->column[begin];
+    g->vectors->row_start[g->span.rank] = stored;
+}
+
+static feature_span span_of(algebra algebra, row_set set) {
     job *job = algebra.job;
+    const feature_map *map = set.map;
     if (map->tabular)
-        return (feature_span){count, job_copy(job, rows, count, sizeof *rows),
-                              matrix_transpose(feature_matrix(algebra, map, rows, count))};
+        return (feature_span){set.count, job_copy(job, set.rows, set.count, sizeof *set.rows),
+                              matrix_transpose(feature_matrix(algebra, map, set.rows, set.count)),
+                              set.with_ones ? matrix_ones(algebra, set.count, 1) : NULL};
     if (map->width > WIDEST_SPAN)
         job_fail(job, RLSTAB_TOO_LARGE, "%s: %zu features are past the limit of %d for an analysis",
                  map->model->source, map->width, WIDEST_SPAN);
-    feature_span span = {.pivots = NEW(job, uint32_t, map->count)};
-    matrix *vectors = matrix_sparse(algebra, map->count, map->count, map->count * map->width);
-    size_t stored = 0;
+    growing_span g = {{.pivots = NEW(job, uint32_t, map->count)},
+                      matrix_sparse(algebra, map->count, map->count, map->count * map->width),
+                      matrix_zeros(algebra, map->count, 1)};
     for (size_t offset = 0; offset < map->count; offset += map->width) {
         job_poll(job);
         job_mark_t mark = job_mark(job);
-        const fmpq_mat_struct *echelon = echelon_form(job, map, rows, count, offset);
-        for (slong i = 0; i < echelon->r && i < echelon->c; i++) {
-            size_t begin = stored;
-            for (slong j = i; j < echelon->c; j++) {
-                if (fmpq_is_zero(fmpq_mat_entry(echelon, i, j)))
-                    continue;
-                vectors->column[stored] = (uint32_t)(offset + (size_t)j);
-                scalar_set_rational(algebra, matrix_entry(vectors, stored++),
-                                    fmpq_mat_entry(echelon, i, j));
-            }
-            if (stored > begin) {
-                span.pivots[span.rank++] = vectors->column[begin];
-                vectors->row_start[span.rank] = stored;
-            }
-        }
+        const fmpq_mat_struct *echelon = echelon_form(job, &set, offset);
+        for (slong i = 0; i < echelon->r && i < echelon->c; i++)
+            add_echelon_row(&g, &set, fmpq_mat_entry(echelon, i, 0), offset);
         job_release(job, mark);
     }
-    vectors->rows = span.rank;
-    span.basis = matrix_transpose(vectors);
-    matrix_free(vectors);
-    return span;
+    g.vectors->rows = g.unit->rows = g.span.rank;
+    g.span.basis = matrix_transpose(g.vectors);
+    g.span.unit = set.with_ones && !g.lacks_unit ? g.unit : NULL;
+    matrix_free(g.vectors);
+    return g.span;
+}
+
+feature_span feature_span_of(algebra algebra, const feature_map *map, const uint32_t *rows,
+                             size_t count) {
+    return span_of(algebra, (row_set){map, rows, count, false});
+}
+
+feature_span feature_span_with_unit(algebra algebra, const feature_map *map, const uint32_t *rows,
+                                    size_t count) {
+    return span_of(algebra, (row_set){map, rows, count, true});
 }

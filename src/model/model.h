@@ -2,6 +2,7 @@
  * Distributions are kept unnormalised: whoever uses one divides it by its sum. */
 #pragma once
 
+#include "base/exact.h"
 #include "base/value.h"
 
 typedef struct policy {
@@ -56,6 +57,10 @@ static inline double model_reward(const model *m, size_t outcome) {
 typedef number policy_weight(const model *m, size_t pair);
 policy_weight model_behavior, model_target;
 number model_start(const model *m, size_t state); /* zero at terminal states */
+
+/* For each action of a state in which the behaviour acts, exactly; 0 for one that it never takes.
+ * Returns whether the behaviour covers the target there. */
+bool importance_ratios(const model *m, size_t state, fmpq *ratios);
 
 /* As the user knows them: the name in quotes, or the index. */
 const char *state_label(job *job, const model *m, size_t state);

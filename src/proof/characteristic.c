@@ -106,13 +106,20 @@ verdict by_characteristic_polynomial(const proof *p) {
     algebra balls = evidence_balls(p);
     const dynamics *mean = linear_dynamics(p, balls);
     slong zeros = permanent_zeros(mean);
-    verdict rest = ball_verdict(p->job, enclosed_on_axis(p, mean, eta), (slong)mean->size - zeros,
-                                balls.precision);
+    slong size = (slong)(mean->quotient ? mean->quotient->rows : mean->size);
+    verdict rest =
+        ball_verdict(p->job, enclosed_on_axis(p, mean, eta), size - zeros, balls.precision);
     return verdict_of_product(rest, zeros ? MARGINAL : STABLE);
 }
 
+static const dynamics *rank_one_dynamics(const proof *p, algebra algebra) {
+    const dynamics *mean = linear_dynamics(p, algebra);
+    require(p, mean->left, "eta's term does not have rank one");
+    return mean;
+}
+
 static characteristic exact_over_eta(const proof *p) {
-    const dynamics *mean = linear_dynamics(p, (algebra){p->job, RATIONALS, 0});
+    const dynamics *mean = rank_one_dynamics(p, (algebra){p->job, RATIONALS, 0});
     const fmpq_poly_struct *at_zero = exact_characteristic(mean->base);
     fmpq_poly_struct *difference = exact_characteristic(dynamics_matrix(mean, ONE));
     fmpq_poly_sub(difference, difference, at_zero);
@@ -137,7 +144,7 @@ characteristic characteristic_over_eta(const proof *p) {
     if (is_exact(p))
         return exact_over_eta(p);
     algebra balls = evidence_balls(p);
-    const dynamics *mean = linear_dynamics(p, balls);
+    const dynamics *mean = rank_one_dynamics(p, balls);
     slong zeros = permanent_zeros(mean);
     characteristic c = {zeros ? MARGINAL : STABLE,
                         enclosed_on_axis(p, mean, ZERO),

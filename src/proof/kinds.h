@@ -10,6 +10,7 @@ verdict by_lyapunov_form(const proof *p);
 verdict by_switching(const proof *p);
 /* UNSTABLE, or it rejects. A ray, of one policy, may be of a problem from problem_across. */
 verdict by_witness(const proof *p, const value *witness);
+verdict by_discounted_table(const proof *p);
 /* These hold at every eta, and so serve `region` too. */
 verdict by_stationary_weights(const proof *p);
 verdict by_unit_weights(const proof *p);

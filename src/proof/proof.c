@@ -18,6 +18,7 @@ static const evidence_kind KINDS[] = {
     {"none"},
     {"characteristic-polynomial", .at_a_point = by_characteristic_polynomial},
     {"lyapunov-form", .at_a_point = by_lyapunov_form},
+    {"discounted-table", .at_a_point = by_discounted_table},
     {"stationary-weights", .at_a_point = by_stationary_weights, .holds_for_every_eta = true},
     {"unit-weights", .at_a_point = by_unit_weights, .holds_for_every_eta = true},
     {"switching", .at_a_point = by_switching, .further_keys = "jsr|one_minus_jsr|growth_bounds|"},

@@ -1,4 +1,6 @@
-/* Two cases in which differential TD's ODE is stable at every eta, at any size. In each, the vector
+/* Theorems that prove a verdict at any size.
+ *
+ * First, two cases in which differential TD's ODE is stable at every eta. In each, the vector
  * of ones is an eigenvector of both terms of A = L + eta w e', so eta moves only one of L's zero
  * eigenvalues, to the right. The rest of L's are stable, but for a zero for each further class. */
 #include "proof/kinds.h"
@@ -30,4 +32,18 @@ verdict by_unit_weights(const proof *p) {
     require(p, !q->model->sampling.count || q->chain->state_count == q->model->states,
             "some state is never sampled");
     return shown;
+}
+
+/* A = W (I - Q), where Q is nonnegative and its rows sum to less than 1. So Gershgorin's discs lie
+ * to the right and, at a step of at most 1, the update's maximum norm is below 1. */
+verdict by_discounted_table(const proof *p) {
+    const problem *q = p->problem;
+    const schedule *steps = &q->settings.step_size;
+    require(
+        p,
+        strcmp(q->rule->name, "td") == 0 && problem_is_discounted_table(q) &&
+            (!schedule_is_constant(steps) || number_compare(steps->scale, (number){1, NULL}) <= 0),
+        "the theorem is about tabular TD with a discount below 1, no centering and steps of at "
+        "most 1");
+    return STABLE;
 }

@@ -1,4 +1,4 @@
-/* Tabular differential TD:
+/* Differential TD. With features it is centred TD at discount 1. For a table,
  *
  *     delta = R - J + v(S') - v(S);  v(S) += alpha rho delta;  J += eta alpha rho delta
  *
@@ -8,32 +8,31 @@
  * of their rewards and rho the product of their ratios. So P^n takes the place of P. */
 #include "algebra/power.h"
 #include "model/tables.h"
-#include "rules/rule.h"
+#include "rules/td.h"
+#include "rules/td_error.h"
 #include "simulate/loops.h"
 
 static dynamics *mean_dynamics(algebra algebra, const problem *p) {
+    if (!p->features.tabular)
+        return td_dynamics(algebra, p);
     const chain *c = p->chain;
     dynamics *mean =
         dynamics_on_span(p, feature_span_of(algebra, &p->features, c->states, c->state_count));
-    mean->left = clock_weights(p, state_distribution(algebra, c));
-    mean->right = matrix_ones(algebra, mean->size, 1);
-    matrix *total = matrix_multiply(matrix_transpose(mean->right), mean->initial);
-    mean->rate_offset =
-        matrix_subtract(matrix_zeros(algebra, 1, 1),
-                        matrix_scale(problem_parameter(algebra, p, OPTION_ETA), total));
+    matrix *weights = clock_weights(p, state_distribution(algebra, c));
+    matrix *ones = matrix_ones(algebra, mean->size, 1);
 
     transitions step = state_transitions(algebra, c, model_target);
     transitions_restart(&step, p->model);
     /* A next state that is never sampled keeps its initial value, which acts as a reward. */
     matrix *unsampled = matrix_subtract(matrix_ones(algebra, p->model->states, 1),
-                                        matrix_multiply(mean->basis, mean->right));
+                                        matrix_multiply(mean->basis, ones));
     matrix *leak = matrix_multiply(step.next, unsampled);
     matrix *reward = matrix_add(step.reward, matrix_multiply(step.next, mean->origin));
     /* Several steps need a trajectory, on which nothing leaks. */
     reward_chain span =
         reward_chain_power((reward_chain){among_visited(c, step.next), reward}, p->settings.n_step);
-    mean->drive = matrix_scale_rows(
-        mean->left, matrix_subtract(span.reward, matrix_scale(mean->rate_offset, mean->right)));
+    mean->drive = matrix_scale_rows(weights, span.reward);
+    conserve_reward_rate(p, mean, weights, ones);
 
     matrix *laplacian = matrix_laplacian(span.moves, leak);
     matrix_free(span.moves);
@@ -67,19 +66,20 @@ ALWAYS_INLINE bool update(learner *l, sample s, double step) {
 ENGINE_LOOP(differential_td_loop, update(l, s, step))
 
 static block_loop *loop_for(const learner *l) {
-    (void)l;
-    return differential_td_loop;
+    return l->features ? td_loop_for(l) : differential_td_loop;
 }
 
-static bool is_idle(const sample *s) { return s->ratio == 0; }
-
-static const sampled_rule sampled = {.loop_for = loop_for, .is_idle = is_idle};
+static const sampled_rule sampled = {.loop_for = loop_for, .is_idle = td_is_idle};
 
 const rule DIFFERENTIAL_TD = {
     .name = "differential-td",
     .title = "differential TD",
     .parameters = OPTION_BIT(OPTION_ETA) | OPTION_BIT(OPTION_N_STEP),
-    .has_reward_rate = true,
+    .update = "gamma = 1; delta subtracts J. theta += alpha rho delta x; J += eta alpha rho delta.",
+    .paper = "Wan, Naik and Sutton, \"Learning and Planning in Average-Reward Markov Decision "
+             "Processes\"; Antrobius and Zhang, \"On the Divergence of Differential Temporal "
+             "Difference Learning without Local Clocks\"",
+    .reward_rate = RATE_ALWAYS,
     .dynamics = mean_dynamics,
     .sampled = &sampled,
 };

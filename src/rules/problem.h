@@ -11,7 +11,9 @@ typedef struct problem {
     const model *model;
     const chain *chain;
     const rule *rule;
-    settings settings; /* with the model's discount, and `iid` where the model has `sampling` */
+    settings settings;    /* with the model's discount (1 for a rule with none), and `iid` where the
+                             model has `sampling` */
+    bool has_reward_rate; /* the rule keeps J, and so bootstraps through a restart */
     feature_map features;
     numbers weights;  /* the initial ones, features.count of them */
     option_id spread; /* see problem_across; OPTION_COUNT for none */
@@ -33,6 +35,8 @@ double problem_constant_step(const problem *p); /* 0 unless it is constant */
 /* As a 1 x 1 matrix. Rules read their parameters through this. The step is 0 unless constant. */
 matrix *problem_parameter(algebra algebra, const problem *p, option_id id);
 
+bool problem_is_discounted_table(const problem *p); /* tabular, with a discount below 1 and no J */
+bool problem_wants_verdict(const problem *p); /* the command analyses, and does not simulate */
 question question_asked(const problem *p);
 /* Whether the sampled run's expectation obeys the averaged update, and so diverges with it. */
 bool run_follows_mean(const problem *p);
@@ -41,6 +45,11 @@ question question_of_region(const problem *p);
 
 /* Whether visit counts change the dynamics: at a constant step the two clocks are the same. */
 bool problem_has_local_weights(const problem *p);
+
+#define RULE_PARAMETERS                                                                            \
+    (OPTION_BIT(OPTION_ETA) | OPTION_BIT(OPTION_DISCOUNT) | OPTION_BIT(OPTION_LAMBDA) |            \
+     OPTION_BIT(OPTION_REGULARIZATION) | OPTION_BIT(OPTION_N_STEP))
+option_id problem_varied(const problem *p); /* the parameter of --over, or OPTION_COUNT */
 
 /* Adds the `parameters` that the command used, and `notes` on what was assumed or adjusted. */
 void problem_describe(job *job, const problem *p, value *result);

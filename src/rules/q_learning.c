@@ -3,70 +3,13 @@
  *     delta = R + gamma max_a <phi(S', a), theta> - <x, theta>;  theta += alpha (delta x - c theta)
  */
 #include "base/exact.h"
-#include "model/tables.h"
-#include "rules/q_samples.h"
+#include "rules/td_error.h"
 #include "simulate/loops.h"
 #include "simulate/weights.h"
 
-/* Weight decay moves every weight; without it, only the span of the sampled features moves. */
-feature_span q_moving_span(algebra algebra, const problem *p) {
-    if (p->settings.regularization.value == 0)
-        return feature_span_of(algebra, &p->features, p->chain->pairs, p->chain->pair_count);
-    matrix *identity = matrix_identity(algebra, p->features.count);
-    return (feature_span){p->features.count, identity->column, identity};
-}
-
-/* A group for each state that a sampled pair can go on to. Returns those states. */
-static uint32_t *list_choices(job *job, const problem *p, dynamics *mean) {
-    const model *m = p->model;
-    bool *follows = NEW(job, bool, m->states);
-    for (size_t i = 0; i < p->chain->pair_count; i++)
-        for (size_t k = m->first[p->chain->pairs[i]]; k < m->first[p->chain->pairs[i] + 1]; k++)
-            follows[m->next[k]] |= !model_done(m, k);
-    uint32_t *states = NEW(job, uint32_t, m->states);
-    mean->first_choice = NEW(job, uint32_t, m->states + 1);
-    mean->choice_pair = NEW(job, uint32_t, model_pairs(m));
-    uint32_t count = 0;
-    for (uint32_t state = 0; state < m->states; state++) {
-        if (!follows[state])
-            continue;
-        for (size_t pair = state * m->actions; pair < (state + 1) * m->actions; pair++)
-            if (model_available(m, pair))
-                mean->choice_pair[count++] = (uint32_t)pair;
-        states[mean->groups++] = state;
-        mean->first_choice[mean->groups] = count;
-    }
-    return states;
-}
-
 static dynamics *mean_dynamics(algebra algebra, const problem *p) {
-    const chain *c = p->chain;
-    dynamics *mean = dynamics_on_span(p, q_moving_span(algebra, p));
-    matrix *weights = clock_weights(p, pair_distribution(algebra, c));
-    matrix *features = feature_matrix(algebra, &p->features, c->pairs, c->pair_count);
-    matrix *update =
-        matrix_transpose(/* Phi' W, at the coordinates */
-                         matrix_scale_rows(weights, matrix_pick_columns(features, mean->coordinates,
-                                                                        mean->size)));
-    transitions step = pair_transitions(algebra, c);
-
-    /* Every update decays every weight, so the decay's rate is the sum of the clock's weights. */
-    matrix *decay = matrix_scale(problem_parameter(algebra, p, OPTION_REGULARIZATION),
-                                 matrix_row_sums(matrix_transpose(weights)));
-    mean->base = matrix_add(matrix_multiply(update, matrix_multiply(features, mean->basis)),
-                            matrix_scale(decay, matrix_identity(algebra, mean->size)));
-    mean->drive = matrix_multiply(
-        update, matrix_subtract(step.reward, matrix_multiply(features, mean->origin)));
-
-    uint32_t *next_states = list_choices(algebra.job, p, mean);
-    mean->gain = matrix_scale(
-        problem_parameter(algebra, p, OPTION_DISCOUNT),
-        matrix_multiply(update, matrix_pick_columns(step.next, next_states, mean->groups)));
-    matrix *choices =
-        feature_matrix(algebra, &p->features, mean->choice_pair, mean->first_choice[mean->groups]);
-    mean->choices = matrix_multiply(choices, mean->basis);
-    mean->choice_offset = matrix_multiply(choices, mean->origin);
-    return mean;
+    td_error error = pair_error(algebra, p);
+    return follow_error(p, &error, mean_trace(p, &error, error.weights));
 }
 
 /* With alpha (1 + c) <= 1, a new entry is at most (1 - alpha) M + alpha (|R| + gamma M), where M is
@@ -82,7 +25,7 @@ static bool stays_bounded(const problem *p) {
     fmpq_mul(step, step, decay);
     bool is_convex = fmpz_cmp(fmpq_numref(step), fmpq_denref(step)) <= 0;
     _fmpq_vec_clear(step, 2);
-    return p->features.tabular && is_convex && number_compare(s->discount, (number){1, NULL}) < 0;
+    return is_convex && problem_is_discounted_table(p);
 }
 
 /* ---- The sample update: weights = (1 - step c) weights + step delta x ---- */
@@ -94,7 +37,16 @@ ALWAYS_INLINE double change_of(sample s, double step, double value, double best)
     return step * (s.reward - value) + step * s.discount * best;
 }
 
-/* Every action is available, and c = 0. */
+/* With reward centering the error subtracts J, which follows it. */
+ALWAYS_INLINE double centred(learner *l, double change, double step) {
+    if (!RARELY(l->eta != 0))
+        return change;
+    change -= step * l->scalars.reward_rate;
+    l->scalars.reward_rate += l->eta * change;
+    return isfinite(l->scalars.reward_rate) ? change : l->scalars.reward_rate;
+}
+
+/* Every action is available, c = 0 and there is no J. */
 ALWAYS_INLINE bool update_plain_table(learner *l, sample s, double step, size_t actions) {
     double *q = l->weights;
     const double *next = q + s.next * actions;
@@ -111,7 +63,7 @@ ALWAYS_INLINE bool update_table(learner *l, sample s, double step) {
     double *q = l->weights, scale = l->scalars.scale, best = -INFINITY;
     for (size_t pair = s.next * l->actions; pair < (s.next + 1U) * l->actions; pair++)
         best = larger(best, scale * q[pair] + (l->penalty ? l->penalty[pair] : 0));
-    double change = change_of(s, step, scale * q[s.row], best);
+    double change = centred(l, change_of(s, step, scale * q[s.row], best), step);
     double decay = 1 - step * l->regularization;
     scale *= decay;
     double stored = q[s.row] + change * (1 / scale);
@@ -150,7 +102,7 @@ ALWAYS_INLINE bool update_linear(learner *l, sample s, double step, size_t width
         double most = larger(larger(values[0], values[1]), larger(values[2], values[3]));
         best = first ? larger(best, most) : most;
     }
-    double change = change_of(s, step, values[4], best);
+    double change = centred(l, change_of(s, step, values[4], best), step);
     double decay = 1 - step * l->regularization;
     if (RARELY(l->regularization != 0))
         multiply_all(l->weights, decay, l->count);
@@ -177,7 +129,7 @@ static block_loop *loop_for(const learner *l) {
         return l->width == LANES       ? one_vector_loop
                : l->width == 2 * LANES ? two_vectors_loop
                                        : wide_loop;
-    if (l->penalty || l->regularization != 0)
+    if (l->penalty || l->regularization != 0 || l->eta != 0)
         return table_loop;
     return l->actions == 2   ? two_actions_loop
            : l->actions == 4 ? four_actions_loop
@@ -189,9 +141,14 @@ static const sampled_rule sampled = {.loop_for = loop_for};
 const rule Q_LEARNING = {
     .name = "q-learning",
     .title = "Q-learning",
-    .parameters = OPTION_BIT(OPTION_DISCOUNT) | OPTION_BIT(OPTION_REGULARIZATION),
+    .parameters =
+        OPTION_BIT(OPTION_DISCOUNT) | OPTION_BIT(OPTION_REGULARIZATION) | OPTION_BIT(OPTION_ETA),
     .control = true,
-    .takes_features = true,
+    .update = "y is the greedy action's; theta += alpha (delta x - c theta). With --eta, delta "
+              "subtracts J, and J += eta alpha delta.",
+    .paper = "Watkins and Dayan, \"Q-learning\"; Lee and Lim, \"A Switching System Theory of "
+             "Q-Learning with Linear Function Approximation\"",
+    .reward_rate = RATE_WITH_ETA,
     .dynamics = mean_dynamics,
     .sampled = &sampled,
     .stays_bounded = stays_bounded,

@@ -4,10 +4,15 @@
 #include "base/exact.h"
 #include "base/words.h"
 
-extern const rule DIFFERENTIAL_TD, Q_LEARNING;
+#include <string.h>
 
-static const rule *const RULES[] = {&DIFFERENTIAL_TD, &Q_LEARNING};
+extern const rule DIFFERENTIAL_TD, TD, AVERAGE_TD, EMPHATIC_TD, GTD2, TDC, TDRC, Q_LEARNING;
+
+static const rule *const RULES[] = {
+    &DIFFERENTIAL_TD, &TD, &AVERAGE_TD, &EMPHATIC_TD, &GTD2, &TDC, &TDRC, &Q_LEARNING};
 enum { RULE_COUNT = sizeof RULES / sizeof(const rule *) };
+
+const rule *rule_at(size_t index) { return index < RULE_COUNT ? RULES[index] : NULL; }
 
 const rule *rule_named(job *job, const char *name) {
     const char *names[RULE_COUNT];
@@ -25,18 +30,32 @@ dynamics *problem_dynamics(algebra algebra, const problem *p) {
     return p->rule->dynamics(algebra, p);
 }
 
-matrix *dynamics_matrix(const dynamics *mean, number eta) {
+matrix *dynamics_full_matrix(const dynamics *mean, number eta) {
+    if (!mean->left)
+        return mean->base;
     matrix *scaled = matrix_scale(matrix_of_number(mean->base->algebra, eta), mean->left);
     return matrix_add(mean->base, matrix_multiply(scaled, matrix_transpose(mean->right)));
 }
 
+matrix *dynamics_matrix(const dynamics *mean, number eta) {
+    matrix *full = dynamics_full_matrix(mean, eta);
+    return mean->quotient ? matrix_multiply(mean->quotient, matrix_multiply(full, mean->section))
+                          : full;
+}
+
+double dynamics_weights(const problem *p, const dynamics *mean, const double *x, double *weights) {
+    memcpy(weights, matrix_doubles(mean->origin), mean->origin->rows * sizeof(double));
+    matrix_apply(mean->basis, 1, x, weights);
+    return dynamics_reward_rate(p, mean, x);
+}
+
 double dynamics_reward_rate(const problem *p, const dynamics *mean, const double *x) {
-    if (!mean->rate_offset)
-        return 0;
-    double sum = 0;
+    if (!mean->left)
+        return p->has_reward_rate ? x[mean->size - 1] / (double)p->settings.n_step : 0;
+    double total = 0;
     for (size_t i = 0; i < mean->size; i++)
-        sum += matrix_doubles(mean->right)[i] * x[i];
-    return (*matrix_doubles(mean->rate_offset) + p->settings.eta.value * sum) /
+        total += matrix_doubles(mean->right)[i] * x[i];
+    return (*matrix_doubles(mean->rate_offset) + p->settings.eta.value * total) /
            (double)p->settings.n_step;
 }
 

@@ -14,7 +14,8 @@
 typedef struct dynamics {
     size_t size;
     matrix *drive, *base;
-    matrix *left, *right; /* NULL for a rule without eta */
+    matrix *left, *right; /* NULL unless J is conserved; else eta is part of the other matrices */
+    matrix *uncancelled; /* in doubles: as large as the terms whose difference is `base`; or NULL */
 
     size_t groups;
     uint32_t *first_choice; /* group g has the rows first_choice[g] to first_choice[g + 1] - 1 */
@@ -24,8 +25,17 @@ typedef struct dynamics {
 
     matrix *initial;        /* x at the model's weights */
     matrix *origin, *basis; /* a row for each weight */
-    uint32_t *coordinates;  /* x is the weights at these indices */
-    matrix *rate_offset;    /* 1 x 1, for a rule with J: n_step J = rate_offset + eta right' x */
+    uint32_t *coordinates;  /* x is the weights at these indices, */
+    size_t further;      /* and then this many more: the second weights h, or J if not conserved */
+    matrix *rate_offset; /* 1 x 1, with `left`: n_step J = rate_offset + eta right' x */
+
+    /* Where a direction of x is free, the verdict is about y = quotient x, and x is section y plus
+     * free_direction free_share x. Else NULL. */
+    matrix *quotient, *section, *free_direction, *free_share;
+
+    /* In rationals: the matrices, affine in each parameter, whose inverses the others contain. */
+    matrix *inverted[2];
+    size_t inverted_count;
 
     /* Several recurrent classes of the target leave count - 1 semisimple zero eigenvalues at every
      * eta. NULL for a rule to which that does not apply. */
@@ -35,12 +45,13 @@ typedef struct dynamics {
 
 struct rule {
     const char *name;
-    const char *title;    /* as a sentence has it: "differential TD" */
-    uint64_t parameters;  /* an OPTION_BIT for each of the rule's own options */
-    bool control;         /* learns action values with a maximum; else evaluates the target */
-    bool has_reward_rate; /* keeps J, and so bootstraps through a restart */
-    bool takes_features;
-    /* `drive` and `rate_offset` are at the settings' eta; the rest does not depend on it. */
+    const char *title;          /* as a sentence has it: "differential TD" */
+    uint64_t parameters;        /* an OPTION_BIT for each of the rule's own options */
+    bool control;               /* learns action values with a maximum; else evaluates the target */
+    const char *update, *paper; /* for `rlstab rules` */
+    enum { NO_RATE, RATE_ALWAYS, RATE_WITH_ETA } reward_rate; /* when it keeps J */
+    bool on_policy_only, has_emphasis, has_second_weights;
+    double usual_regularization;
     dynamics *(*dynamics)(algebra algebra, const problem *p);
     const struct sampled_rule *sampled; /* its update, for the simulator (simulate/engine.h) */
     /* Whether every sampled update at the constant step is a convex combination of bounded terms,
@@ -48,13 +59,17 @@ struct rule {
     bool (*stays_bounded)(const problem *p);
 };
 
+const rule *rule_at(size_t index); /* NULL past the last */
 const rule *rule_named(job *job, const char *name);
 
 /* The rule's dynamics. Needs a chain with one closed class. Rationals need rational weights. */
 dynamics *problem_dynamics(algebra algebra, const problem *p);
 bool problem_is_rational(const problem *p);
-matrix *dynamics_matrix(const dynamics *mean, number eta); /* base + eta left right' */
-/* J at the coordinates x, for dynamics in doubles; 0 for a rule without it. */
+/* base + eta left right'. dynamics_matrix is the same on the quotient, if there is one. */
+matrix *dynamics_full_matrix(const dynamics *mean, number eta);
+matrix *dynamics_matrix(const dynamics *mean, number eta);
+/* In doubles: the weights at x, and J or 0. */
+double dynamics_weights(const problem *p, const dynamics *mean, const double *x, double *weights);
 double dynamics_reward_rate(const problem *p, const dynamics *mean, const double *x);
 
 /* For rules: how often each visited state or pair is updated, times its step over the global one.

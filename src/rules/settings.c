@@ -22,13 +22,15 @@ typedef struct option {
 /* clang-format off */
 static const option OPTIONS[OPTION_COUNT] = {
     [OPTION_ALGORITHM] = {{"algorithm", "NAME", ON_A_RULE,
-        "the learning rule: differential-td or q-learning"}, TEXT, AT(algorithm)},
+        "the learning rule; `rlstab rules` lists them"}, TEXT, AT(algorithm)},
     [OPTION_ETA] = {{"eta", "X", ON_A_RULE,
-        "the reward rate's step over the weights' (default 1)"}, REAL, AT(eta), POSITIVE, INFINITY, "1"},
+        "the step of J or h over the weights' (default 1); centres td and q-learning"}, REAL, AT(eta), POSITIVE, INFINITY, "1"},
     [OPTION_DISCOUNT] = {{"discount", "X", ON_A_RULE,
         "replaces the model's discount"}, REAL, AT(discount), 0, 1},
+    [OPTION_LAMBDA] = {{"lambda", "X", ON_A_RULE,
+        "the decay of the eligibility trace (default 0)"}, REAL, AT(lambda), 0, 1, "0"},
     [OPTION_REGULARIZATION] = {{"regularization", "X", ON_A_RULE,
-        "weight decay (default 0)"}, REAL, AT(regularization), 0, INFINITY, "0"},
+        "weight decay (default 0; 1 for tdrc)"}, REAL, AT(regularization), 0, INFINITY, "0"},
     [OPTION_N_STEP] = {{"n-step", "N", ON_A_RULE,
         "how many rewards an update sums (default 1)"}, WHOLE, AT(n_step), 1, 1000, "1"},
     [OPTION_STEP_SIZE] = {{"step-size", "X", ON_A_RULE,
@@ -142,7 +144,7 @@ static void set_option(job *job, settings *s, const option *o, const char *text)
     }
 }
 
-static option_id option_named(job *job, const char *command, const char *name) {
+option_id option_named(job *job, const char *command, const char *name) {
     const char *names[OPTION_COUNT];
     for (option_id id = 0; id < OPTION_COUNT; id++)
         names[id] = option_name(id);

@@ -8,6 +8,7 @@ typedef enum option_id {
     OPTION_ALGORITHM,
     OPTION_ETA,
     OPTION_DISCOUNT,
+    OPTION_LAMBDA,
     OPTION_REGULARIZATION,
     OPTION_N_STEP,
     OPTION_STEP_SIZE,
@@ -46,7 +47,7 @@ typedef struct settings {
     const char *const *options; /* as the caller wrote them */
     uint64_t given;             /* an OPTION_BIT for each option that the caller set */
     const char *algorithm, *over, *output, *certificate;
-    number eta, discount, regularization, tolerance, time_limit;
+    number eta, discount, lambda, regularization, tolerance, time_limit;
     uint64_t n_step; /* 1 for a rule that has no such option */
     schedule step_size;
     int clock, init, skipping, proof;
@@ -65,6 +66,7 @@ settings settings_parse(job *job, const char *command, const char *const *option
 void put_options(job *job, value *object, const settings *s);
 void settings_require(job *job, const settings *s, option_id id);
 number *setting_number(settings *s, option_id id); /* of a real option, or the step's scale */
+option_id option_named(job *job, const char *command, const char *name); /* or a refusal */
 const char *option_name(option_id id);
 bool option_is_for(const char *command, option_id id);
 void put_setting(job *job, value *parameters, const settings *s,

@@ -10,6 +10,8 @@ typedef struct scalars {
     double reward_rate; /* over a sample, so n J for an n-step rule */
     double scale;       /* the weights are this times the stored ones; it starts at 1 */
     double bound;       /* on the size of every weight, for a rule that cares to keep it */
+    double follow_on;   /* emphatic TD's F, less this step's 1 */
+    double trace_bound; /* on the size of each entry of the trace */
 } scalars;
 
 typedef struct window window;
@@ -36,12 +38,17 @@ enum { LANES = 4 };
 typedef struct learner {
     double *weights;
     scalars scalars;
-    size_t count, width, actions; /* as in feature_map and the model, but padded */
-    double eta, regularization;
-    const double *features; /* rows of `width`; NULL if tabular */
+    size_t count, width, actions;       /* as in feature_map and the model, but padded */
+    size_t room;                        /* the weights, and after them any second vector */
+    double eta, lambda, regularization; /* eta is 0 for a rule with no use for it */
+    const double *features;             /* rows of `width`; NULL if tabular */
     double largest_feature;
     const double *penalty; /* for each pair, 0 or -inf if unavailable; NULL if all are available */
 } learner;
+
+/* A trace, or the second weights h. It follows the weights and their spare zero. */
+static inline size_t second_offset(const learner *l) { return (l->count / LANES + 1) * LANES; }
+static inline double *second_vector(const learner *l) { return l->weights + second_offset(l); }
 
 /* Returns false if a weight or J is no longer finite. */
 typedef bool sample_update(learner *l, sample s, double step);
@@ -68,5 +75,5 @@ typedef struct sampled_rule {
     block_loop *(*loop_for)(const learner *l);
     /* Whether the update leaves everything as it is, whatever the weights. NULL if it never does.
      * Only for rules whose rows are states. */
-    bool (*is_idle)(const sample *s);
+    bool (*is_idle)(const problem *p, const sample *s);
 } sampled_rule;

@@ -8,7 +8,6 @@ struct mean_run {
     const problem *problem;
     const dynamics *dynamics;
     const step_sizes *steps;
-    double eta;
     uint64_t step;
     double *x, *change, *values, *maxima;
 };
@@ -41,24 +40,26 @@ static double *witness_coordinates(job *job, const problem *p) {
 static double *worst_coordinates(job *job, const problem *p) {
     if (p->rule->control)
         return witness_coordinates(job, p);
-    spectrum_require_size(job, p->chain->state_count);
+    spectrum_require_size(job, p->features.tabular ? p->chain->state_count : p->features.count);
     const dynamics *d = dynamics_from_zero(job, p, GLOBAL_CLOCK);
-    const matrix *a = matrix_dense(d->base);
-    if (d->left) {
-        matrix *left = matrix_scale(matrix_of_number(a->algebra, p->settings.eta), d->left);
-        a = matrix_add(a, matrix_multiply(left, matrix_transpose(d->right)));
-    }
-    const spectrum *modes = spectrum_of(job, a);
+    const spectrum *modes = spectrum_of(job, dynamics_matrix(d, p->settings.eta));
+    if (!modes->count)
+        job_fail(job, RLSTAB_BAD_INPUT,
+                 "--init worst needs a mode, and the visited features are all zero");
     size_t worst = 0;
     for (size_t i = 1; i < modes->count; i++)
         if (creal(modes->values[i]) < creal(modes->values[worst]))
             worst = i;
     const double complex *mode = spectrum_vector(job, modes, worst, RIGHT_VECTOR);
     double *x = NEW(job, double, d->size), *weights = NEW(job, double, p->features.count);
-    for (size_t i = 0; i < d->size; i++)
-        x[i] = creal(mode[i]);
+    double *real = d->section ? NEW(job, double, d->size) : x;
+    for (size_t i = 0; i < modes->count; i++)
+        real[i] = creal(mode[i]);
+    if (d->section)
+        matrix_apply(d->section, 1, real, x);
     matrix_apply(d->basis, 1, x, weights);
-    multiply_all(x, 1 / norm_around(0, weights, p->features.count), d->size);
+    double norm = norm_around(0, weights, p->features.count);
+    multiply_all(x, norm > 0 ? 1 / norm : 1, d->size);
     return x;
 }
 
@@ -71,7 +72,6 @@ mean_run *mean_run_new(job *job, const problem *p) {
     *r = (mean_run){.problem = p,
                     .dynamics = d,
                     .steps = step_sizes_new(job, &p->settings.step_size),
-                    .eta = p->settings.eta.value,
                     .x = worst ? worst : matrix_doubles(matrix_dense(d->initial)),
                     .change = NEW(job, double, d->size),
                     .values = NEW(job, double, d->groups ? d->choices->rows : 0),
@@ -84,7 +84,7 @@ static double feedback(const mean_run *r) {
     double sum = 0;
     for (size_t i = 0; i < r->dynamics->size; i++)
         sum += matrix_doubles(r->dynamics->right)[i] * r->x[i];
-    return r->eta * sum;
+    return r->problem->settings.eta.value * sum;
 }
 
 static void add_greedy_values(mean_run *r) {
@@ -121,10 +121,7 @@ bool mean_run_advance(job *job, mean_run *r, uint64_t target) {
 uint64_t mean_run_step(const mean_run *r) { return r->step; }
 
 double mean_run_weights(const mean_run *r, double *weights) {
-    const dynamics *d = r->dynamics;
-    memcpy(weights, matrix_doubles(d->origin), d->origin->rows * sizeof(double));
-    matrix_apply(d->basis, 1, r->x, weights);
-    return dynamics_reward_rate(r->problem, d, r->x);
+    return dynamics_weights(r->problem, r->dynamics, r->x, weights);
 }
 
 starting_point starting_point_of(job *job, const problem *p) {

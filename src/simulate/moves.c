@@ -28,11 +28,12 @@ static void describe_state(moves *all, size_t state, uint32_t restart) {
             total += m->probability.value[k];
         for (size_t k = m->first[pair]; k < m->first[pair + 1]; k++) {
             all->probability[k] = behavior * (m->probability.value[k] / total);
-            all->samples[k] = (sample){.reward = model_reward(m, k),
-                                       .ratio = target / behavior,
-                                       .discount = model_done(m, k) ? 0 : discount,
-                                       .row = all->problem->rule->control ? pair : state,
-                                       .next = model_done(m, k) ? restart : m->next[k]};
+            all->samples[k] = (sample){
+                .reward = model_reward(m, k),
+                .ratio = target / behavior,
+                .discount = model_done(m, k) && !all->problem->has_reward_rate ? 0 : discount,
+                .row = all->problem->rule->control ? pair : state,
+                .next = model_done(m, k) ? restart : m->next[k]};
         }
     }
 }

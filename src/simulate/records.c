@@ -35,7 +35,7 @@ static double spread_of(const problem *p, const double *weights, double *scratch
     return norm_around(mean, scratch, count);
 }
 
-static bool has_spread(const problem *p) { return p->rule->has_reward_rate && p->features.tabular; }
+static bool has_spread(const problem *p) { return p->has_reward_rate && p->features.tabular; }
 
 record record_of(const problem *p, uint64_t step, const double *weights, double reward_rate,
                  double *scratch) {
@@ -44,7 +44,7 @@ record record_of(const problem *p, uint64_t step, const double *weights, double 
 }
 
 void write_header(FILE *csv, const problem *p) {
-    fprintf(csv, "seed,step,norm%s%s\n", p->rule->has_reward_rate ? ",reward_rate" : "",
+    fprintf(csv, "seed,step,norm%s%s\n", p->has_reward_rate ? ",reward_rate" : "",
             has_spread(p) ? ",distance_to_constants" : "");
 }
 
@@ -59,7 +59,7 @@ static void write_number(FILE *csv, double real) {
 void write_record(FILE *csv, const problem *p, uint64_t seed, const record *r) {
     fprintf(csv, "%" PRIu64 ",%" PRIu64, seed, r->step);
     write_number(csv, r->norm);
-    if (p->rule->has_reward_rate)
+    if (p->has_reward_rate)
         write_number(csv, r->reward_rate);
     if (has_spread(p))
         write_number(csv, r->spread);

@@ -52,11 +52,14 @@ static learner learner_of(job *job, const problem *p) {
     learner l = {.count = p->features.count,
                  .width = p->features.width,
                  .actions = p->model->actions,
-                 .eta = p->settings.eta.value,
+                 .eta =
+                     p->has_reward_rate || p->rule->has_second_weights ? p->settings.eta.value : 0,
+                 .lambda = p->settings.lambda.value,
                  .regularization = p->settings.regularization.value,
                  .penalty = p->rule->control ? penalties(job, p->model) : NULL};
     if (!p->features.tabular)
         pad_features(job, &p->features, &l);
+    l.room = l.lambda != 0 || p->rule->has_second_weights ? second_offset(&l) + l.count : l.count;
     return l;
 }
 
@@ -86,7 +89,7 @@ runner *runner_new(job *job, const simulation *sim) {
     runner *r = NEW(job, runner, 1);
     r->simulation = sim;
     r->run.random.pool = NEW(job, random_pool, 1);
-    r->run.weights = NEW(job, double, sim->engine.learner.count + 1);
+    r->run.weights = NEW(job, double, sim->engine.learner.room + 1);
     if (sim->local)
         r->run.visits = NEW(job, int64_t, feature_rows(sim->problem));
     if (sim->problem->settings.n_step > 1)
@@ -107,7 +110,7 @@ void runner_start(runner *r, uint64_t seed, starting_point from) {
               .weights = now->weights,
               .visits = now->visits,
               .window = now->window};
-    memset(now->weights, 0, sim->engine.learner.count * sizeof(double));
+    memset(now->weights, 0, sim->engine.learner.room * sizeof(double));
     copy_weights(sim, now->weights, from.weights, true);
     if (sim->local)
         memset(now->visits, 0, feature_rows(sim->problem) * sizeof *now->visits);

@@ -17,10 +17,10 @@ static double total(estimate cost, double steps) { return cost.set_up + cost.ste
 
 /* NULL if no step that can happen is idle. */
 static bool *idle_outcomes(job *job, const moves *all) {
-    bool (*is_idle)(const sample *) = all->problem->rule->sampled->is_idle;
+    bool (*is_idle)(const problem *, const sample *) = all->problem->rule->sampled->is_idle;
     bool *idle = NULL;
     for (size_t k = 0; is_idle && k < all->count; k++)
-        if (all->probability[k] > 0 && is_idle(&all->samples[k])) {
+        if (all->probability[k] > 0 && is_idle(all->problem, &all->samples[k])) {
             idle = idle ? idle : NEW(job, bool, all->count);
             idle[k] = true;
         }

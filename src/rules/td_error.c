@@ -1,0 +1,219 @@
+#include "rules/td_error.h"
+
+#include "algebra/power.h"
+#include "model/tables.h"
+
+enum { LONGEST_TRACED_CHAIN = 6000 };
+
+static transitions bootstrapped(const problem *p, transitions step) {
+    if (p->has_reward_rate)
+        transitions_restart(&step, p->model);
+    return step;
+}
+
+/* The states from which an update can bootstrap, in rising order; with `visited`, those too. */
+static uint32_t *next_states(job *job, const problem *p, const bool *visited, size_t *count) {
+    const model *m = p->model;
+    bool *follows =
+        visited ? job_copy(job, visited, m->states, sizeof(bool)) : NEW(job, bool, m->states);
+    bool restarts = false;
+    for (size_t i = 0; i < p->chain->pair_count; i++)
+        for (size_t k = m->first[p->chain->pairs[i]]; k < m->first[p->chain->pairs[i] + 1]; k++) {
+            follows[m->next[k]] |= !model_done(m, k);
+            restarts |= model_done(m, k) && p->has_reward_rate;
+        }
+    uint32_t *states = NEW(job, uint32_t, m->states);
+    *count = 0;
+    for (uint32_t state = 0; state < m->states; state++)
+        if (follows[state] || (restarts && model_start(m, state).value > 0))
+            states[(*count)++] = state;
+    return states;
+}
+
+/* Weight decay moves every weight; without it, only a span of features moves. */
+static td_error start_error(algebra algebra, const problem *p, const uint32_t *rows, size_t count,
+                            bool decays) {
+    feature_span span = {p->features.count};
+    if (decays) {
+        span.basis = matrix_identity(algebra, p->features.count);
+        span.pivots = span.basis->column;
+    } else {
+        span = (p->has_reward_rate ? feature_span_with_unit
+                                   : feature_span_of)(algebra, &p->features, rows, count);
+    }
+    return (td_error){dynamics_on_span(p, span), .unit = span.unit,
+                      .unit_anchor = span.unit_anchor};
+}
+
+static void subtract_own_value(td_error *error, const matrix *features, matrix *reward) {
+    const dynamics *mean = error->mean;
+    error->reward = reward;
+    error->features = matrix_pick_columns(features, mean->coordinates, mean->size);
+    error->slope = error->own_value = matrix_multiply(features, mean->basis);
+    error->constant = matrix_subtract(reward, matrix_multiply(features, mean->origin));
+}
+
+td_error state_error(algebra algebra, const problem *p, bool moves_along_next) {
+    const chain *c = p->chain;
+    size_t count = 0;
+    const uint32_t *reached = next_states(algebra.job, p, c->visited, &count);
+    td_error error = moves_along_next ? start_error(algebra, p, reached, count, false)
+                                      : start_error(algebra, p, c->states, c->state_count, false);
+    const dynamics *mean = error.mean;
+    error.weights = clock_weights(p, state_distribution(algebra, c));
+    transitions step = bootstrapped(p, state_transitions(algebra, c, model_target));
+    /* Several steps need a trajectory, which reaches only visited states. */
+    reward_chain span = reward_chain_power(
+        (reward_chain){matrix_pick_columns(step.next, reached, count), step.reward},
+        p->settings.n_step);
+    subtract_own_value(&error, feature_matrix(algebra, &p->features, c->states, c->state_count),
+                       span.reward);
+    matrix *next =
+        matrix_multiply(span.moves, feature_matrix(algebra, &p->features, reached, count));
+    error.next_features = matrix_pick_columns(next, mean->coordinates, mean->size);
+    error.moves = among_visited(c, step.next);
+    next = matrix_scale(problem_parameter(algebra, p, OPTION_DISCOUNT), next);
+    error.slope = matrix_subtract(error.slope, matrix_multiply(next, mean->basis));
+    error.constant = matrix_add(error.constant, matrix_multiply(next, mean->origin));
+    return error;
+}
+
+static void list_choices(algebra algebra, const problem *p, const uint32_t *states,
+                         dynamics *mean) {
+    const model *m = p->model;
+    mean->first_choice = NEW(algebra.job, uint32_t, mean->groups + 1);
+    mean->choice_pair = NEW(algebra.job, uint32_t, mean->groups * m->actions);
+    uint32_t count = 0;
+    for (size_t g = 0; g < mean->groups; g++) {
+        for (size_t pair = states[g] * m->actions; pair < (states[g] + 1) * m->actions; pair++)
+            if (model_available(m, pair))
+                mean->choice_pair[count++] = (uint32_t)pair;
+        mean->first_choice[g + 1] = count;
+    }
+    matrix *choices = feature_matrix(algebra, &p->features, mean->choice_pair, count);
+    mean->choices = matrix_multiply(choices, mean->basis);
+    mean->choice_offset = matrix_multiply(choices, mean->origin);
+}
+
+td_error pair_error(algebra algebra, const problem *p) {
+    const chain *c = p->chain;
+    td_error error =
+        start_error(algebra, p, c->pairs, c->pair_count, p->settings.regularization.value != 0);
+    error.weights = clock_weights(p, pair_distribution(algebra, c));
+    transitions step = bootstrapped(p, pair_transitions(algebra, c));
+    subtract_own_value(&error, feature_matrix(algebra, &p->features, c->pairs, c->pair_count),
+                       step.reward);
+    const uint32_t *states = next_states(algebra.job, p, NULL, &error.mean->groups);
+    list_choices(algebra, p, states, error.mean);
+    error.greedy = matrix_scale(problem_parameter(algebra, p, OPTION_DISCOUNT),
+                                matrix_pick_columns(step.next, states, error.mean->groups));
+    return error;
+}
+
+matrix *accumulate_backward(const problem *p, const td_error *error, const matrix *decay,
+                            const matrix *b) {
+    algebra algebra = b->algebra;
+    if (error->moves->rows > LONGEST_TRACED_CHAIN)
+        job_fail(algebra.job, RLSTAB_TOO_LARGE,
+                 "%s: the mean of a trace or an emphasis is limited to %d visited states, and "
+                 "there are %zu",
+                 p->model->source, LONGEST_TRACED_CHAIN, error->moves->rows);
+    matrix *kept = matrix_subtract(matrix_identity(algebra, error->moves->rows),
+                                   matrix_scale(decay, error->moves));
+    matrix *sum = matrix_solve(matrix_transpose(kept), b);
+    if (!sum)
+        job_fail(algebra.job, RLSTAB_NUMERICAL_FAILURE,
+                 "%s: the trace decays too slowly for its mean to be computed", p->model->source);
+    if (algebra.field == RATIONALS)
+        error->mean->inverted[error->mean->inverted_count++] = kept;
+    return sum;
+}
+
+matrix *mean_trace(const problem *p, const td_error *error, const matrix *weights) {
+    algebra algebra = weights->algebra;
+    matrix *fresh = matrix_scale_rows(weights, error->features);
+    if (p->settings.lambda.value == 0)
+        return matrix_transpose(fresh);
+    matrix *decay = matrix_scale(problem_parameter(algebra, p, OPTION_DISCOUNT),
+                                 problem_parameter(algebra, p, OPTION_LAMBDA));
+    return matrix_transpose(accumulate_backward(p, error, decay, fresh));
+}
+
+void add_coordinates(dynamics *mean, size_t count) {
+    algebra algebra = mean->basis->algebra;
+    mean->initial = matrix_dense(matrix_stack(mean->initial, matrix_empty(algebra, count, 1)));
+    mean->basis = matrix_beside(mean->basis, matrix_empty(algebra, mean->basis->rows, count));
+    if (mean->choices)
+        mean->choices =
+            matrix_beside(mean->choices, matrix_empty(algebra, mean->choices->rows, count));
+    mean->size += count;
+    mean->further += count;
+}
+
+void judge_modulo(dynamics *mean, const matrix *direction, size_t anchor) {
+    algebra algebra = direction->algebra;
+    uint32_t *others = NEW(algebra.job, uint32_t, mean->size);
+    for (size_t i = 0; i + 1 < mean->size; i++)
+        others[i] = (uint32_t)(i + (i >= anchor));
+    const matrix *keep = matrix_picker(algebra, others, mean->size - 1, mean->size);
+    const matrix *at_anchor = matrix_picker(algebra, (uint32_t[]){(uint32_t)anchor}, 1, mean->size);
+    mean->free_direction = matrix_dense(direction);
+    mean->free_share =
+        matrix_compress(matrix_solve(matrix_multiply(at_anchor, direction), at_anchor));
+    mean->quotient =
+        matrix_subtract(keep, matrix_multiply(matrix_multiply(keep, direction), mean->free_share));
+    mean->section = matrix_transpose(keep);
+}
+
+void add_reward_rate(const problem *p, dynamics *mean, const matrix *trace, const matrix *drive,
+                     const matrix *row, const matrix *gain) {
+    const matrix *eta = problem_parameter(trace->algebra, p, OPTION_ETA);
+    mean->base =
+        matrix_stack(matrix_beside(mean->base, matrix_row_sums(trace)), matrix_scale(eta, row));
+    mean->drive = matrix_dense(matrix_stack(mean->drive, matrix_scale(eta, drive)));
+    if (gain)
+        mean->gain = matrix_stack(mean->gain, matrix_scale(eta, gain));
+    add_coordinates(mean, 1);
+}
+
+void conserve_reward_rate(const problem *p, dynamics *mean, matrix *left, matrix *right) {
+    algebra algebra = left->algebra;
+    mean->left = left;
+    mean->right = right;
+    matrix *total = matrix_scale(problem_parameter(algebra, p, OPTION_ETA),
+                                 matrix_multiply(matrix_transpose(right), mean->initial));
+    mean->rate_offset = matrix_subtract(matrix_zeros(algebra, 1, 1), total);
+    mean->drive = matrix_add(mean->drive, matrix_scale(total, left));
+}
+
+dynamics *follow_uncentred(const problem *p, const td_error *error, const matrix *trace) {
+    algebra algebra = trace->algebra;
+    dynamics *mean = error->mean;
+    mean->base = matrix_multiply(trace, error->slope);
+    mean->drive = matrix_dense(matrix_multiply(trace, error->constant));
+    if (algebra.field == DOUBLES)
+        mean->uncancelled = matrix_multiply(trace, error->own_value);
+    if (!error->greedy)
+        return mean;
+    mean->gain = matrix_multiply(trace, error->greedy);
+    /* Every update decays every weight, so the decay's rate is the sum of the clock's weights. */
+    matrix *decay = matrix_scale(problem_parameter(algebra, p, OPTION_REGULARIZATION),
+                                 matrix_row_sums(matrix_transpose(error->weights)));
+    mean->base = matrix_add(mean->base, matrix_scale(decay, matrix_identity(algebra, mean->size)));
+    return mean;
+}
+
+dynamics *follow_error(const problem *p, const td_error *error, const matrix *trace) {
+    dynamics *mean = follow_uncentred(p, error, trace);
+    if (!p->has_reward_rate)
+        return mean;
+    if (error->unit && p->settings.lambda.value == 0) {
+        conserve_reward_rate(p, mean, matrix_row_sums(trace), error->unit);
+        return mean;
+    }
+    const matrix *average = matrix_transpose(error->weights);
+    add_reward_rate(p, mean, trace, matrix_multiply(average, error->constant),
+                    matrix_beside(matrix_multiply(average, error->slope), matrix_row_sums(average)),
+                    error->greedy ? matrix_multiply(average, error->greedy) : NULL);
+    return mean;
+}

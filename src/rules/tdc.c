@@ -1,0 +1,25 @@
+/* TD with gradient correction. The other form in use is tdrc without regularisation. */
+#include "rules/gradient.h"
+
+static dynamics *mean_dynamics(algebra algebra, const problem *p) {
+    return gradient_dynamics(algebra, p, true);
+}
+
+ALWAYS_INLINE bool update(learner *l, sample s, double step, bool tabular) {
+    return gradient_update(l, s, step, true, s.ratio, tabular);
+}
+
+STATE_VALUE_LOOPS(tdc, update)
+
+const rule TDC = {
+    .name = "tdc",
+    .title = "TDC",
+    .update =
+        "theta += alpha rho (delta x - gamma <x, h> y); h += eta alpha rho (delta - <x, h>) x.",
+    .paper = "Sutton and others, \"Fast Gradient-Descent Methods for Temporal-Difference Learning "
+             "with Linear Function Approximation\"",
+    .parameters = OPTION_BIT(OPTION_DISCOUNT) | OPTION_BIT(OPTION_ETA),
+    .has_second_weights = true,
+    .dynamics = mean_dynamics,
+    .sampled = &(const sampled_rule){.loop_for = tdc_loop_for},
+};

@@ -1,0 +1,27 @@
+/* TD with regularised corrections. */
+#include "rules/gradient.h"
+
+static dynamics *mean_dynamics(algebra algebra, const problem *p) {
+    return gradient_dynamics(algebra, p, true);
+}
+
+ALWAYS_INLINE bool update(learner *l, sample s, double step, bool tabular) {
+    return gradient_update(l, s, step, true, 1, tabular);
+}
+
+STATE_VALUE_LOOPS(tdrc, update)
+
+const rule TDRC = {
+    .name = "tdrc",
+    .title = "TDRC",
+    .update = "theta += alpha rho (delta x - gamma <x, h> y); h += eta alpha ((rho delta - <x, h>) "
+              "x - c h).",
+    .paper = "Ghiassian and others, \"Gradient Temporal-Difference Learning with Regularized "
+             "Corrections\"",
+    .parameters =
+        OPTION_BIT(OPTION_DISCOUNT) | OPTION_BIT(OPTION_ETA) | OPTION_BIT(OPTION_REGULARIZATION),
+    .usual_regularization = 1,
+    .has_second_weights = true,
+    .dynamics = mean_dynamics,
+    .sampled = &(const sampled_rule){.loop_for = tdrc_loop_for},
+};

@@ -88,7 +88,7 @@ static bool read_option(arguments *given, char *word, const char *next) {
 }
 
 static void read_operand(arguments *given, const char *word) {
-    if (!*given->command->operand)
+    if (given->command && !*given->command->operand)
         refuse(given, "%s takes no argument, and found '%s'", given->command->name, word);
     else if (given->operand)
         refuse(given, "%s takes one %s, but got both '%s' and '%s'", given->command->name,

@@ -1,9 +1,11 @@
-# Turns each examples/models/NAME.json into generated/NAME.inc: its bytes, for a C initialiser.
+# Turns examples/models/*.json into generated/example_files.inc: a C initialiser {name, text} for each.
 file(GLOB EXAMPLE_MODELS CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/models/*.json)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${EXAMPLE_MODELS})
+set(rows "")
 foreach(path ${EXAMPLE_MODELS})
   get_filename_component(name ${path} NAME_WLE)
   file(READ ${path} hex HEX)
-  string(REGEX REPLACE "(..)" "0x\\1," bytes ${hex})
-  file(CONFIGURE OUTPUT ${CMAKE_BINARY_DIR}/generated/${name}.inc CONTENT "${bytes}0\n")
+  string(REGEX REPLACE "(..)" "\\\\x\\1" text ${hex})
+  string(APPEND rows "{\"${name}\", \"${text}\"},\n")
 endforeach()
+file(CONFIGURE OUTPUT ${CMAKE_BINARY_DIR}/generated/example_files.inc CONTENT "${rows}")

@@ -90,6 +90,8 @@ FALSE = [
         "linear rules",
     ),
     ("sampled", {"claim.verdict": "stable", "claim.proved": True}, "does not follow"),
+    ("point", {"evidence.kind": "discounted-table"}, "about tabular TD"),
+    ("region", {"options.algorithm": "tdc", "options.discount": "0.9", **UNNAMED}, "rank one"),
     ("sampled", {"evidence.sampled": {"kind": "convex-update"}}, "not a convex combination"),
     ("balls", {"evidence.arithmetic": "exact"}, "irrational"),
     ("stable form", {"options.eta": "0.02", **UNNAMED}, "does not fall"),

@@ -121,7 +121,7 @@ class Rule:
         """The mean change, with the trace and F at their stationary means given the state."""
         p, carried = self.phi.shape[1], self.between_states(self.p * self.rho * self.discount).T
         eye = np.eye(len(carried))
-        follow_on = np.linalg.solve(eye - carried, self.d) / self.d
+        follow_on = np.linalg.solve(eye - (self.name == "emphatic-td") * carried, self.d) / self.d
         fresh = (self.d * self.emphasis(follow_on))[:, None] * self.phi
         trace = np.linalg.solve(eye - self.lam * carried, fresh) / self.d[:, None]
         parts = self.changes(

@@ -133,7 +133,7 @@ FALSE = [
         {"claim.unstable": EVERY_ETA, "claim.stable": [], "claim.threshold": 0},
         "at every eta",
     ),
-    ("whole range", {"options.over": "step-size", "claim.question": "sampled", **UNNAMED}, "vary something else"),
+    ("whole range", {"options.over": "step-size", "claim.question": "mean", **UNNAMED}, "vary something else"),
     ("region", NO_WINDOW, "may reach the boundary"),
     ("region", NO_WINDOW | {"evidence.cuts": []}, "above the last cut"),
     ("region", NO_WINDOW | {"evidence.cuts": ["1e-9", "1e9"]}, "may reach the boundary"),

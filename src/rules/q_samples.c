@@ -7,7 +7,7 @@
 #include <string.h>
 
 bool q_samples_describe(const problem *p) {
-    return strcmp(p->rule->name, "q-learning") == 0 && !settings_given(&p->settings, OPTION_ETA) &&
+    return strcmp(p->rule->name, "q-learning") == 0 && !p->has_reward_rate &&
            schedule_is_constant(&p->settings.step_size);
 }
 

@@ -37,7 +37,6 @@ bool q_samples_describe(const problem *p);
 /* Whether a run can update the weights outside the span in which the mean dynamics move. */
 bool q_samples_leave_span(job *job, const problem *p);
 uint32_t *q_pairs_taken(job *job, const problem *p, size_t *count); /* transient ones too */
-feature_span q_moving_span(algebra algebra, const problem *p);
 
 /* `centre` is a column in the coordinates x, or NULL. The run must not leave the span. */
 q_samples *q_samples_new(algebra algebra, const problem *p, const matrix *centre);

@@ -75,5 +75,7 @@ double dynamics_reward_rate(const problem *p, const dynamics *mean, const double
 /* For rules: how often each visited state or pair is updated, times its step over the global one.
  * That is d under a global clock, and d^(1 - exponent) under a local one. */
 matrix *clock_weights(const problem *p, const matrix *distribution);
+/* The space in which a control rule's weights move. */
+feature_span q_moving_span(algebra algebra, const problem *p);
 /* For rules: dynamics that have only their size and their ties to the weights so far. */
 dynamics *dynamics_on_span(const problem *p, feature_span span);

@@ -30,17 +30,21 @@ static uint32_t *next_states(job *job, const problem *p, const bool *visited, si
     return states;
 }
 
-/* Weight decay moves every weight; without it, only a span of features moves. */
-static td_error start_error(algebra algebra, const problem *p, const uint32_t *rows, size_t count,
-                            bool decays) {
-    feature_span span = {p->features.count};
-    if (decays) {
-        span.basis = matrix_identity(algebra, p->features.count);
-        span.pivots = span.basis->column;
-    } else {
-        span = (p->has_reward_rate ? feature_span_with_unit
-                                   : feature_span_of)(algebra, &p->features, rows, count);
-    }
+static feature_span span_for(algebra algebra, const problem *p, const uint32_t *rows,
+                             size_t count) {
+    return (p->has_reward_rate ? feature_span_with_unit : feature_span_of)(algebra, &p->features,
+                                                                           rows, count);
+}
+
+/* Weight decay moves every weight; without it, only the span of the sampled features moves. */
+feature_span q_moving_span(algebra algebra, const problem *p) {
+    if (p->settings.regularization.value == 0)
+        return span_for(algebra, p, p->chain->pairs, p->chain->pair_count);
+    matrix *identity = matrix_identity(algebra, p->features.count);
+    return (feature_span){p->features.count, identity->column, identity};
+}
+
+static td_error start_error(const problem *p, feature_span span) {
     return (td_error){dynamics_on_span(p, span), .unit = span.unit,
                       .unit_anchor = span.unit_anchor};
 }
@@ -57,8 +61,9 @@ td_error state_error(algebra algebra, const problem *p, bool moves_along_next) {
     const chain *c = p->chain;
     size_t count = 0;
     const uint32_t *reached = next_states(algebra.job, p, c->visited, &count);
-    td_error error = moves_along_next ? start_error(algebra, p, reached, count, false)
-                                      : start_error(algebra, p, c->states, c->state_count, false);
+    td_error error =
+        start_error(p, moves_along_next ? span_for(algebra, p, reached, count)
+                                        : span_for(algebra, p, c->states, c->state_count));
     const dynamics *mean = error.mean;
     error.weights = clock_weights(p, state_distribution(algebra, c));
     transitions step = bootstrapped(p, state_transitions(algebra, c, model_target));
@@ -97,8 +102,7 @@ static void list_choices(algebra algebra, const problem *p, const uint32_t *stat
 
 td_error pair_error(algebra algebra, const problem *p) {
     const chain *c = p->chain;
-    td_error error =
-        start_error(algebra, p, c->pairs, c->pair_count, p->settings.regularization.value != 0);
+    td_error error = start_error(p, q_moving_span(algebra, p));
     error.weights = clock_weights(p, pair_distribution(algebra, c));
     transitions step = bootstrapped(p, pair_transitions(algebra, c));
     subtract_own_value(&error, feature_matrix(algebra, &p->features, c->pairs, c->pair_count),

@@ -105,6 +105,8 @@ typedef struct candidate {
 static candidate best_constants(const q_samples *t, const q_lyapunov *norm, double step) {
     job *job = t->algebra.job;
     candidate best = {fit_to_phases(t, norm, step, INFINITY), .bound = INFINITY};
+    if (!(best.fit.rate > 0) && t->phases > 1) /* at a long step, later rounds can do harm */
+        best.fit = fit_to_phases(t, norm, step, clear_rate(t));
     if (!(best.fit.rate > 0))
         return best;
     q_constants parts[PART_COUNT];

@@ -112,7 +112,7 @@ void command_simulate(job *job, const problem *p, value *result) {
                        (double)s->seeds * (8 * (double)p->features.count + 32 * (double)records),
                        "keeping the runs");
     output *file = s->output ? output_open(job, s->output) : NULL;
-    const simulation *sim = s->mean ? NULL : simulation_new(job, p);
+    const simulation *sim = s->mean ? NULL : simulation_new(job, p, (observing){0});
 
     put_null(result, "summary");
     put_boolean(result, "skipping", sim && sim->skipper);

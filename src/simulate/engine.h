@@ -16,15 +16,18 @@ typedef struct scalars {
 
 typedef struct window window;
 
-/* A run's whole state. */
+enum { GROUP_SIZE = 4 }; /* runs that go side by side */
+
+/* A run's whole state. What precedes `random` is saved as it lies. */
 typedef struct run {
-    generator random;
     uint64_t step; /* steps taken, with the one that overflowed */
     bool overflowed;
     uint32_t state;   /* while going step by step */
     choice drawn;     /* leads to the row of the next draw */
     uint64_t reached; /* under global skipping, the steps that precede `drawn` */
+    double earned;
     scalars scalars;
+    generator random;
     double *weights; /* followed by one that stays zero */
     int64_t *visits; /* for each row of the features, under a local clock */
     window *window;  /* for an n-step rule */

@@ -38,26 +38,26 @@ static void report(job *worker, ensemble *all, size_t *reported, size_t parts) {
 static void run_seed(job *worker, ensemble *all, runner *r, double *scratch, size_t index) {
     const simulation *sim = all->simulation;
     const problem *p = sim->problem;
-    const run *now = &r->run;
+    run_status now = {0};
     run_result *result = &all->results[index];
     size_t reported = 0, last = all->grid.count - 1;
-    runner_start(r, p->settings.first_seed + index, all->start);
-    /* Where stops change the bits, a run makes them whether or not it is recorded. */
-    bool stops = result->records || simulation_skips_locally(sim);
-    for (size_t i = stops ? 0 : last; i <= last && !now->overflowed; i++) {
+    runner_start(r, p->settings.first_seed + index, 1, all->start);
+    for (size_t i = result->records ? 0 : last; i <= last && !now.overflowed; i++) {
         uint64_t target = all->grid.steps[i];
-        while (now->step < target && !now->overflowed) {
-            runner_advance(worker, r, toward(target, now->step, sim->stride));
-            if (now->step > sim->stride / 8)
+        while (now.step < target && !now.overflowed) {
+            uint64_t stop = simulation_next_stop(sim, now.step);
+            runner_advance(worker, r, stop < target ? stop : target);
+            now = runner_status(r, 0);
+            if (now.step > sim->stride / 8)
                 report(worker, all, &reported,
-                       (size_t)((double)now->step / (double)p->settings.steps * PARTS));
+                       (size_t)((double)now.step / (double)p->settings.steps * PARTS));
         }
-        if (result->records || i == last || now->overflowed) {
-            runner_weights(r, result->weights);
-            keep_record(p, now->step, runner_reward_rate(r), scratch, result);
+        if (result->records || i == last || now.overflowed) {
+            runner_weights(r, 0, result->weights);
+            keep_record(p, now.step, runner_status(r, 0).reward_rate, scratch, result);
         }
     }
-    result->overflowed = now->overflowed;
+    result->overflowed = now.overflowed;
     report(worker, all, &reported, PARTS);
 }
 

@@ -25,6 +25,7 @@ ALWAYS_INLINE size_t walk_block(const engine *e, run *r, block b, bool local, le
     for (; done < b.count; done++) {
         sample s = draw_step(&walk, samples, &drawn, &random);
         state = s.next;
+        r->earned += s.reward;
         double step = local ? step_size_at(e->steps, (double)++r->visits[s.row]) : b.steps[done];
         if (RARELY(!update(l, s, step)))
             break;

@@ -2,7 +2,7 @@
  * that Philox chooses, and run ahead in vectors. */
 #pragma once
 
-#include "simulate/inlining.h"
+#include "base/inlining.h"
 
 #include <math.h>
 #include <stdbool.h>

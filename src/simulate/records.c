@@ -1,6 +1,7 @@
 #include "simulate/records.h"
 
 #include "rules/rule.h"
+#include "simulate/simulation.h"
 #include "simulate/weights.h"
 
 #include <inttypes.h>
@@ -8,17 +9,11 @@
 enum { PER_DECADE = 10, DECADES = 17 };
 
 record_steps record_steps_up_to(job *job, uint64_t last) {
-    /* 100 * 10^(k / 10), rounded as the preferred numbers are. */
-    static const uint64_t PREFERRED[PER_DECADE] = {100, 125, 160, 200, 250,
-                                                   315, 400, 500, 630, 800};
     record_steps list = {1, NEW(job, uint64_t, PER_DECADE * DECADES + 2)};
-    for (uint64_t decade = 1; list.steps[list.count - 1] < last; decade *= 10)
-        for (int k = 0; k < PER_DECADE; k++) {
-            uint64_t step = PREFERRED[k] * decade / 100;
-            step = step < last ? step : last;
-            if (step > list.steps[list.count - 1])
-                list.steps[list.count++] = step;
-        }
+    for (uint64_t step = 0; step < last;) {
+        step = next_log_spaced_step(step);
+        list.steps[list.count++] = step < last ? step : last;
+    }
     return list;
 }
 

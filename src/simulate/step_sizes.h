@@ -3,8 +3,8 @@
  * series reach rounding error. A step depends on n alone, however it is asked for. */
 #pragma once
 
+#include "base/inlining.h"
 #include "rules/schedule.h"
-#include "simulate/inlining.h"
 
 #include <math.h>
 #include <string.h>

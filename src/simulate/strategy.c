@@ -105,7 +105,9 @@ static double choose_skipper(job *job, simulation *sim, const moves *all, const 
 void choose_skipping(job *job, simulation *sim, const moves *all) {
     int wish = sim->problem->settings.skipping;
     bool spans_steps = sim->problem->settings.n_step > 1;
-    const bool *idle = wish == SKIPPING_OFF || spans_steps ? NULL : idle_outcomes(job, all);
+    bool needs_counts = sim->local && sim->observing.any_step;
+    const bool *idle =
+        wish == SKIPPING_OFF || spans_steps || needs_counts ? NULL : idle_outcomes(job, all);
     double step_cost = idle ? choose_skipper(job, sim, all, idle) : STEP_COST;
     const learner *l = &sim->engine.learner;
     if (l->features)
@@ -115,6 +117,8 @@ void choose_skipping(job *job, simulation *sim, const moves *all) {
         return;
     if (spans_steps)
         sim->obstacle = "skipping is only for one-step updates";
+    else if (needs_counts)
+        sim->obstacle = "under a local clock, skipping can stop only at log-spaced steps";
     else if (!idle)
         sim->obstacle = "no step of this rule on this model is idle";
     else if (all->count > FORGETTING_MAX_OUTCOMES && !all->iid)

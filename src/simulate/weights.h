@@ -44,6 +44,13 @@ ALWAYS_INLINE void multiply_all(double *weights, double factor, size_t count) {
         weights[i] *= factor;
 }
 
+static inline void copy_rows(double *to, size_t to_width, const double *from, size_t from_width,
+                             size_t rows) {
+    size_t width = to_width < from_width ? to_width : from_width;
+    for (size_t row = 0; row < rows; row++)
+        memcpy(to + row * to_width, from + row * from_width, width * sizeof(double));
+}
+
 /* Infinite if any entry is not finite. */
 static inline double largest_size(const double *entries, size_t count) {
     double largest = 0;

@@ -18,6 +18,8 @@ window *window_new(job *job, size_t length) {
     return w;
 }
 
+size_t window_size(const window *w) { return sizeof *w + w->length * sizeof(sample); }
+
 ALWAYS_INLINE sample joined(sample first, sample then) {
     first.reward += then.reward;
     first.ratio *= then.ratio;
@@ -52,7 +54,9 @@ size_t window_block(const engine *e, block_loop *loop, run *r, block b) {
     generator random = r->random;
     choice drawn = r->drawn;
     for (size_t i = 0; i < b.count; i++) {
-        spans[i] = slide(r->window, draw_step(&e->walk, e->samples, &drawn, &random));
+        sample step = draw_step(&e->walk, e->samples, &drawn, &random);
+        r->earned += step.reward;
+        spans[i] = slide(r->window, step);
         listed[i] = spans + i;
     }
     r->random = random;

@@ -5,6 +5,7 @@
 #include "simulate/engine.h"
 
 window *window_new(job *job, size_t length);
+size_t window_size(const window *w); /* in bytes, all plain */
 /* Draws the n - 1 steps that precede a run's first update, so that every later step makes one. */
 void window_start(const engine *e, run *r);
 /* As `loop` on a block with steps and no samples, but each sample spans the run's window. */

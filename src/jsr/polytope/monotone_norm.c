@@ -3,9 +3,9 @@
  *
  * The tableau has a row only for each vertex that some y has violated, and a column for each
  * coordinate. So a step costs (few vertices) x (dimension), however large the other one is. */
+#include "base/inlining.h"
 #include "jsr/polytope/panels.h"
 #include "jsr/polytope/programs.h"
-#include "simulate/inlining.h"
 
 #include <math.h>
 #include <string.h>

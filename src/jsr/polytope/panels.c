@@ -1,6 +1,6 @@
 #include "jsr/polytope/panels.h"
 
-#include "simulate/inlining.h"
+#include "base/inlining.h"
 
 #include <math.h>
 #include <string.h>

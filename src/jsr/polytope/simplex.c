@@ -1,6 +1,6 @@
 #include "jsr/polytope/simplex.h"
 
-#include "simulate/inlining.h"
+#include "base/inlining.h"
 
 #include <lapacke.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-/* How the simulator's hot loops are compiled. */
+/* How hot loops are compiled. */
 #pragma once
 
 #include <stdint.h>

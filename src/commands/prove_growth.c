@@ -103,7 +103,7 @@ static void propose_polynomial(job *job, const void *data, value *part) {
 /* Too near a defective eigenvalue, neither a norm nor a resolvent can be computed. */
 static void attempt_with_slack(switching_prover *sp, switching_part which, part_proposal *propose,
                                finding found, double least) {
-    const double slacks[] = {least, 1e-6, 1e-3, 0.5};
+    const double slacks[] = {least, 1e-6, 1e-3, 0.02, 0.1, 0.5};
     for (size_t k = 0; k < sizeof slacks / sizeof *slacks; k++) {
         found.slack = slacks[k];
         if (switching_attempt(sp, which, propose, &found) || sp->prover->was_too_large)

@@ -43,7 +43,8 @@ static verdict by_linear_part(const proof *p, const value *part) {
     proof linear = *p;
     linear.evidence = part;
     word_of(p, part, "kind", (const char *[]){"characteristic-polynomial"}, 1);
-    return by_characteristic_polynomial(&linear);
+    /* The polynomial is that of one point, and says nothing of a range. */
+    return p->problem->spread == OPTION_COUNT ? by_characteristic_polynomial(&linear) : UNDECIDED;
 }
 
 void switching_check_part(const proof *p, const ball_family *f, switching_part which,

@@ -8,7 +8,8 @@ import pytest
 from scipy.linalg import orth
 
 import arrays
-from program import answer, example
+from certificates import certified
+from program import answer, example, refusal
 from workloads import random_mdp
 
 
@@ -16,10 +17,20 @@ def check(model, **options):
     return answer("check", model, algorithm="q-learning", **options)
 
 
+def proved(model, **options):
+    """A result whose bounds, and verdict if it has one, are in a certificate that verifies."""
+    result, certificate = certified("check", model, algorithm="q-learning", **options)
+    assert {"jsr", "growth_bounds"} & set(certificate["claim"])
+    assert result["proved"] == (result["verdict"] != "undecided")
+    return result
+
+
 def value_iteration(p, r, discount):
     q = np.zeros_like(r)
     for _ in range(5000):
-        q = r + discount * p @ q.max(1)
+        q, before = r + discount * (p @ q.max(1)), q
+        if (q == before).all():
+            break
     return q
 
 
@@ -28,7 +39,7 @@ def value_iteration(p, r, discount):
     [("frozenlake-8x8", 3.833726002e-7, 0.414640), ("taxi", 5.042097464e-7, 6.327464)],
 )
 def test_gymnasium_tables(name, gap, value):
-    result = check(f"example:{name}", step_size=0.5)
+    result = proved(f"example:{name}", step_size=0.5)
     assert result["verdict"] == result["mean_verdict"] == "stable"
     for side, other in ("lower", "upper"), ("upper", "lower"):
         assert result["one_minus_jsr"][side] == pytest.approx(gap, rel=1e-9, abs=0)
@@ -53,15 +64,16 @@ def test_a_stable_mean_does_not_make_a_long_step_safe(name, step):
     ("step", "jsr", "verdict"), [(0.9, 0.8, "stable"), (1.1, 1.2, "undecided")]
 )
 def test_scalar_example(step, jsr, verdict):
-    result = check("example:scalar-q", step_size=step, mean=True)
+    result = proved("example:scalar-q", step_size=step, mean=True)
     assert jsr - 1e-12 < result["jsr"]["lower"] <= jsr <= result["jsr"]["upper"] < jsr + 1e-12
     assert result["verdict"] == verdict
     assert result.get("fixed_point") == ([0] if verdict == "stable" else None)
 
 
 def test_baird():
-    assert check("example:baird-q", discount=0.8)["verdict"] == "stable"
-    assert check("example:baird-q", discount=0.9304)["growth_bounds"]["lower"] < 0
+    for discount in 0.8, 0.88, 0.9:
+        assert proved("example:baird-q", discount=discount)["verdict"] == "stable"
+    assert check("example:baird-q", discount=0.9304, proof="off")["growth_bounds"]["lower"] < 0
     result = check("example:baird-q", discount=0.9305)
     assert result["growth_bounds"]["lower"] > 0
     assert result["verdict"] == "undecided"
@@ -101,7 +113,7 @@ def test_one_policy_gets_the_linear_test():
     # The mean ODE is w' = (3 discount - 5 / 2) w.
     rows = [[0, 0, 1, 1], [1, 0, 1, 1]]
     doubling = {"states": 2, "transitions": rows, "features": [[1], [2]], "sampling": [0.5, 0.5]}
-    verdicts = [check(doubling, discount=d)["verdict"] for d in (0.83, "5/6", 0.84)]
+    verdicts = [proved(doubling, discount=d)["verdict"] for d in (0.83, "5/6", 0.84)]
     assert verdicts == ["stable", "marginal", "unstable"]
 
 
@@ -177,20 +189,23 @@ def radius(matrices):
 def test_bounds_agree_with_the_listed_modes(seed, tabular):
     problem = SmallProblem(seed, tabular)
     c, step = (0, 0.1)[seed % 2], (None, 0.5, 4)[seed % 3]
-    result = check(problem.model, regularization=c, step_size=step, mean=bool(step))
+    result = proved(problem.model, regularization=c, step_size=step, mean=bool(step))
     generators = problem.generators(c)
     if step:
         bounds, boundary = result["jsr"], 1
         modes = np.eye(generators.shape[1]) + step * generators
         single = radius(modes)
         pairs = (modes[:, None] @ modes).reshape(-1, *modes.shape[1:])
+        norm = np.linalg.norm(modes, 2, axis=(1, 2)).max()
+        assert result["one_step_norm"] == pytest.approx(norm, 1e-12)
+        product_norm = np.linalg.norm(pairs, 2, axis=(1, 2)).max() ** (1 / 2)
         attained = max(
             single, radius(pairs) ** (1 / 2), radius(pairs[::7, None] @ modes) ** (1 / 3)
         )
     else:
         bounds, boundary = result["growth_bounds"], 0
         attained = single = np.linalg.eigvals(generators).real.max()
-    assert bounds["lower"] <= single + 1e-9
+    assert bounds["lower"] <= (single if not step else product_norm) + 1e-9
     assert bounds["upper"] >= attained - 1e-7
     if tabular and step != 4:
         assert bounds["upper"] - bounds["lower"] < 1e-11
@@ -204,15 +219,92 @@ def test_bounds_agree_with_the_listed_modes(seed, tabular):
 @pytest.mark.parametrize("seed", range(8))
 def test_a_local_clock_reweights_the_pairs(seed):
     problem = SmallProblem(seed, tabular=True)
-    result = check(problem.model, clock="local", step_size="n^-0.6")
+    result = proved(problem.model, clock="local", step_size="n^-0.6")
     problem.d **= 0.4
     growth = np.linalg.eigvals(problem.generators(0)).real.max()
     assert result["growth_bounds"] == pytest.approx({"lower": growth, "upper": growth}, 1e-7)
     problem.assert_limit(result, 0)
 
 
-@pytest.mark.parametrize("scales", [(1, 1, 1, 1), (1e-60,) * 4, (1e60,) * 4, (1, 1e-2, 1e2, 1)])
+@pytest.mark.parametrize(
+    "scales", [(1, 1, 1, 1), (1e-60,) * 4, (1e60,) * 4, (1, 1e-6, 1e6, 1), (1e-20, 1e-10, 1, 1e-30)]
+)
 def test_a_norm_is_found_without_listing_the_modes(scales):
     model = random_mdp(50, 4, 3, 0, features=4, skew=1)
     model["action_features"] = np.array(model["action_features"]) * scales
-    assert check(model)["verdict"] == "stable"
+    assert proved(model)["verdict"] == "stable"
+    assert proved(model, step_size=0.1 / max(scales) ** 2, mean=True)["verdict"] == "stable"
+
+
+def listed_modes(model, step):
+    p, _, d, _ = arrays.dense(model)
+    phi = np.array(model["action_features"])
+    base = np.einsum("sa,sai,saj->ij", d, phi, phi)
+    gain = model["discount"] * np.einsum("sa,sai,sat->it", d, phi, p)
+    policies = np.array(list(itertools.product(range(phi.shape[1]), repeat=len(phi))))
+    return np.eye(len(base)) + step * (gain @ phi[np.arange(len(phi)), policies] - base)
+
+
+def test_every_mode_can_stretch_while_all_products_shrink():
+    modes = listed_modes(example("skewed-q"), 0.5)
+    for norm in 2, np.inf:
+        assert np.linalg.norm(modes, norm, axis=(1, 2)).min() > 1.4
+    result = proved("example:skewed-q", step_size=0.5, mean=True, tolerance=1e-9)
+    assert result["verdict"] == "stable"
+    assert result["jsr"] == pytest.approx({"lower": radius(modes), "upper": radius(modes)}, 1e-9)
+    assert result["one_step_norm_is_exact"]
+
+
+@pytest.mark.parametrize("features", [0, 3])
+def test_the_one_step_norm_of_many_modes_is_bounded(features):
+    model = random_mdp(12, 2, 2, 0, features=features, skew=1)
+    result = check(model, step_size=0.5, mean=True)
+    model.setdefault("action_features", np.eye(24).reshape(12, 2, 24))
+    norm = np.linalg.norm(listed_modes(model, 0.5), 2, axis=(1, 2)).max()
+    assert not result["one_step_norm_is_exact"]
+    assert norm <= result["one_step_norm"] < 1.1 * norm
+
+
+@pytest.mark.parametrize("seed", [0, 2, 3, 4, 30, 35, 94])
+def test_proved_stable_runs_shrink_at_the_proved_rate(seed):
+    model = random_mdp(8, 2, 2, seed, features=4, skew=0.3, discount=0.99)
+    result = proved(model, step_size=0.1, mean=True)
+    modes = listed_modes(model, 0.1)
+    assert radius(modes) <= result["jsr"]["upper"]
+    assert (result["verdict"] == "stable") == (radius(modes) < 1)
+    if result["verdict"] != "stable":
+        return
+    p, r, d, _ = arrays.dense(model)
+    phi, theta = np.array(model["action_features"]), np.ones(4)
+    steps = 5000
+    for _ in range(steps):
+        q = phi @ theta
+        theta = theta + 0.1 * np.einsum("sa,sai->i", d * (r + 0.99 * p @ q.max(1) - q), phi)
+    first, last = (np.linalg.norm(x - result["fixed_point"]) for x in (np.ones(4), theta))
+    assert last <= 3 * first * result["jsr"]["upper"] ** steps + 1e-9
+
+
+def test_a_large_table_is_proved_by_default():
+    result = check(random_mdp(1500, 2, 3, 0), step_size=0.5, mean=True)
+    assert (result["verdict"], result["proved"]) == ("stable", True)
+    assert result["one_minus_jsr"]["lower"] == pytest.approx(result["one_minus_jsr"]["upper"], 1e-9)
+
+
+def test_a_defective_mode_is_proved():
+    chain = [[s, 0, min(s + 1, 4), 1, 0, s == 4] for s in range(5)]
+    model = {"states": 5, "transitions": chain, "sampling": [0.2] * 5, "discount": 0.9}
+    model["features"] = -np.eye(5)
+    for step, jsr, verdict in (1, 0.8, "stable"), (10, 1, "marginal"), (11, 1.2, "unstable"):
+        result = proved(model, step_size=step, mean=True)
+        assert result["verdict"] == verdict
+        assert jsr - 0.01 < result["jsr"]["lower"] <= jsr <= result["jsr"]["upper"] < jsr + 0.1
+
+
+def test_tolerance():
+    model = random_mdp(50, 4, 3, 0, features=4, skew=1)
+    rough, tight = (proved(model, step_size=0.1, mean=True, tolerance=t) for t in (None, 1e-10))
+    assert tight["jsr"]["upper"] < rough["jsr"]["upper"]
+    assert any("not within the tolerance" in note for note in tight["notes"])
+    assert "tolerance" not in rough["parameters"]
+    options = {"algorithm": "differential-td", "tolerance": 0.1}
+    assert "does not use --tolerance" in refusal("check", "example:cycle-8", **options)

@@ -187,7 +187,7 @@ search_outcome find_error_curve(job *job, const problem *p, const matrix *centre
             norm = for_ode(homogeneous, &norm, goal.step);
             ode = best_constants(independent, &norm, 0);
         }
-        if (run.bound + ode.bound < least) {
+        if (run.constants.rate && ode.constants.rate && run.bound + ode.bound < least) {
             least = run.bound + ode.bound;
             *curve = run.curve;
             curve->offset = ode.bound;

@@ -63,8 +63,7 @@ static const char *stable_reason(const growth_bounds *growth, double step) {
 static const char *other_reason(verdict v, const growth_bounds *growth, double step) {
     if (v == MARGINAL)
         return "The greedy choice never changes the mean update's matrix, and its growth is "
-               "exactly "
-               "on the boundary of stability. The weights may drift without bound.";
+               "exactly on the boundary of stability. The weights may drift without bound.";
     if (v == UNSTABLE)
         return step > 0 ? "The greedy choice never changes the averaged update's matrix, and its "
                           "spectral radius is above 1."
@@ -74,13 +73,13 @@ static const char *other_reason(verdict v, const growth_bounds *growth, double s
         return "The greedy choice never changes the mean update's matrix, and the bounds on its "
                "leading eigenvalue lie on both sides of the boundary of stability.";
     if (growth->lower > 0)
-        return "The mean update would grow if one policy stayed greedy. That does not show "
+        return "The mean update would grow if one policy stayed greedy, or some took turns. That "
+               "does not show "
                "divergence, because the greedy policy changes with the weights.";
     if (growth->nonnegative)
         return "Under some policy the error in the values could not be shown to shrink, as at "
                "discount 1 when a policy never or almost never ends the episode. Learning may "
-               "converge all the "
-               "same, if that policy does not stay greedy.";
+               "converge all the same, if that policy does not stay greedy.";
     return "No policy was found under which the mean update grows, and no norm under which it "
            "shrinks for all of them.";
 }
@@ -166,6 +165,29 @@ static void note_width(job *job, const problem *p, switching_facts facts, value 
         add_note(result, "The time limit ended the search, so the bounds may be wider than usual.");
 }
 
+/* The policies behind a lower bound that shows growth, whether or not they can be greedy in turn.
+ */
+static void put_growing_product(const switching_prover *sp, const dynamics *mean,
+                                const mode_growth *worst, value *result) {
+    const proof *p = &sp->prover->proof;
+    const value *proved = rlstab_get(rlstab_get(sp->evidence, "lower"), "policies");
+    size_t length = sp->facts.lower > 0 ? rlstab_count(proved) : worst->policy && worst->lower > 0;
+    value *policies = length ? put_list(result, "growing_product") : NULL;
+    for (size_t k = 0; k < length; k++)
+        put_policy(p->problem->model, mean,
+                   sp->facts.lower > 0 ? policy_of(p, mean, rlstab_item(proved, k)) : worst->policy,
+                   put_list(policies, NULL));
+}
+
+static void put_one_step_norm(job *job, const dynamics *mean, const family *f, double step,
+                              value *result) {
+    if (step == 0 || f->size == 0)
+        return;
+    one_step_bound one_step = one_step_norm(job, f, step, mean->basis);
+    put_number(result, "one_step_norm", one_step.norm);
+    put_boolean(result, "one_step_norm_is_exact", one_step.is_exact);
+}
+
 verdict check_switching(prover *pr, const dynamics *mean) {
     job *job = pr->proof.job;
     const problem *p = pr->proof.problem;
@@ -193,14 +215,12 @@ verdict check_switching(prover *pr, const dynamics *mean) {
     note_width(job, p, facts, result);
     job_set_time_limit(job, fmax(time_for_fixed_point, job_time_left(job)));
     put_figures(job, p, facts, f.size > 0, result);
-    if (step > 0 && f.size > 0) {
-        one_step_bound one_step = one_step_norm(job, &f, step, mean->basis);
-        put_number(result, "one_step_norm", one_step.norm);
-        put_boolean(result, "one_step_norm_is_exact", one_step.is_exact);
-    }
+    put_one_step_norm(job, mean, &f, step, result);
     explain(result, facts.verdict, &growth, step, f.size > 0);
     if (diverging.length)
         put_witness(job, p, &diverging, result);
+    if (facts.verdict == UNDECIDED)
+        put_growing_product(sp, mean, &growth.worst, result);
     if (facts.verdict == STABLE)
         put_fixed_point(job, p, mean, &f, result);
     return facts.verdict;

@@ -37,6 +37,13 @@ static void propose_positive_vector(job *job, const void *data, value *part) {
                         part);
 }
 
+static void propose_row_sums(job *job, const void *data, value *part) {
+    const family *f = ((const finding *)data)->family;
+    perron_bounds ones = {.block = NEW(job, uint32_t, f->size),
+                          .upper_vector = matrix_ones(family_algebra(f), f->size, 1)->entries};
+    put_positive_vector(f, &ones, part);
+}
+
 static void propose_extreme_modes(job *job, const void *data, value *part) {
     (void)job, (void)data;
     put_text(part, "kind", "extreme-modes");
@@ -55,11 +62,13 @@ static void propose_lyapunov_norm(job *job, const void *data, value *part) {
     const mode_growth *mode = &found->growth->worst;
     job_require_budget(job, 1e-7 * pow((double)f->size, 3), "a proof at this size");
     algebra doubles = family_algebra(f);
-    double rate = mode->upper + found->slack * fmax(fabs(mode->upper), 1e4 * mode->error);
+    const matrix *generator = matrix_dense(family_generator(f, mode->policy));
+    double scale =
+        fmax(fabs(mode->upper), fmax(found->slack * frobenius_norm(generator), 1e4 * mode->error));
+    double rate = mode->upper + found->slack * scale;
     double shrink = 1 / (1 + found->step * rate);
     const matrix *shifted = matrix_subtract(
-        matrix_scale(column_of(doubles, &rate, 1), matrix_identity(doubles, f->size)),
-        family_generator(f, mode->policy));
+        matrix_scale(column_of(doubles, &rate, 1), matrix_identity(doubles, f->size)), generator);
     matrix *form =
         lyapunov_form(matrix_scale(column_of(doubles, &shrink, 1), shifted), found->step);
     put_quadratic_norm(f, &(quadratic_bound){rate, form_factor(form), NEW(job, double, f->groups)},
@@ -148,4 +157,6 @@ void prove_growth(switching_prover *sp, const family *f, double step, const grow
     (upper_decides ? prove_lower : prove_upper)(sp, found);
     if (sp->facts.verdict == UNDECIDED && !growth->switches)
         switching_attempt(sp, LINEAR_PART, propose_polynomial, &sp->family);
+    if (sp->facts.verdict != UNDECIDED && sp->facts.upper == INFINITY)
+        switching_attempt(sp, UPPER_PART, propose_row_sums, &found);
 }

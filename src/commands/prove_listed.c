@@ -189,7 +189,7 @@ void tighten_by_listing(switching_prover *sp, const family *f, double step) {
     if (!sp->family.mean || !is_open(&t))
         return;
     t.policies = list_policies(&sp->family);
-    if (t.policies.count < 2)
+    if (!t.policies.count)
         return;
     t.outcome = &(engine_outcome){NEW(job, uint32_t, LONGEST_PROPOSED * f->groups)};
     if (t.is_patient)

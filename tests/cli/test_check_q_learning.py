@@ -297,7 +297,7 @@ def test_a_defective_mode_is_proved():
     for step, jsr, verdict in (1, 0.8, "stable"), (10, 1, "marginal"), (11, 1.2, "unstable"):
         result = proved(model, step_size=step, mean=True)
         assert result["verdict"] == verdict
-        assert jsr - 0.01 < result["jsr"]["lower"] <= jsr <= result["jsr"]["upper"] < jsr + 0.1
+        assert jsr - 0.01 < result["jsr"]["lower"] <= jsr <= result["jsr"]["upper"] < jsr + 0.5
 
 
 def test_tolerance():

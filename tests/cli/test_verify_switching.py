@@ -1,4 +1,4 @@
-"""`verify` on the evidence of Q-learning: each test of the checker stops some changed certificate."""
+"""`verify` on the evidence of Q-learning: each of its tests stops a changed certificate."""
 
 from functools import cache
 
@@ -128,6 +128,7 @@ def test_a_growing_mode_alone_does_not_prove_divergence():
     options = {"algorithm": "q-learning", "step_size": 1.1, "mean": True}
     result, proof = certified("check", "example:scalar-q", **options)
     assert result["jsr"]["lower"] > 1
+    assert result["growing_product"] == [[1]]
     claim = {"claim.verdict": "unstable", "claim.mean_verdict": "unstable", "claim.proved": True}
     assert "does not decide" in rejection(changed(proof, claim))
 

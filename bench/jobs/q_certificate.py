@@ -25,7 +25,7 @@ def proof_seconds(states: int, features: int, seed: int) -> float:
 def compare(seed: int) -> Iterator[Comparison]:
     for features, target in (4, None), (8, 50):
         modes = family(workloads.random_mdp(50, 4, 3, seed, features=features, skew=1), STEP)
-        baseline = seconds(lambda: margin(*modes), 2)  # noqa: B023
+        baseline = seconds(lambda: margin(*modes))  # noqa: B023
         ours = proof_seconds(50, features, seed)
         yield Comparison(f"50 states, {features} features, by cvxpy", baseline, ours, target)
     yield Comparison(

@@ -9,6 +9,7 @@
 #include <math.h>
 
 static const double LISTING_OPERATIONS = 4e6;
+enum { LARGEST_DENSE = 500 };
 
 static bool next_policy(const family *f, uint32_t *policy) {
     for (size_t g = 0; g < f->groups; g++) {
@@ -80,7 +81,7 @@ static void find_norm(job *job, void *data) {
         r->found = (one_step_bound){largest_listed(job, f, r->step, r->embedding), true};
     } else if (diagonal && matrix_stored(r->embedding) == f->size) {
         r->found.norm = from_sums(job, f, r->step, diagonal);
-    } else {
+    } else if (f->size <= LARGEST_DENSE) {
         quadratic_goal goal = {FOR_FIRST_GUESS, 0, -INFINITY, true};
         double rate = quadratic_bound_for(job, f, r->step, r->embedding, goal).upper;
         r->found.norm = nextafter(1 + r->step * rate, INFINITY);

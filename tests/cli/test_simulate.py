@@ -185,7 +185,7 @@ def test_the_text_starts_with_the_summary():
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({"init": "worst"}, "none was found"),
+        ({"init": "worst"}, "400 moving weights"),
         ({"seeds": 10**5}, "number of weights"),
         ({"steps": 9 * 10**15}, "--steps"),
         ({"steps": None}, "--steps"),

@@ -1,6 +1,8 @@
 /* `check`: from the verdict on the mean dynamics to the answer to the question asked. */
 #include "commands/command.h"
+#include "commands/modes.h"
 #include "commands/verdict.h"
+#include "rules/average_control.h"
 
 static void put_summary(job *job, const problem *p, conclusion found, value *result) {
     const settings *s = &p->settings;
@@ -15,11 +17,18 @@ static void put_summary(job *job, const problem *p, conclusion found, value *res
 
 void command_check(job *job, const problem *p, value *result) {
     question asked = question_asked(p);
-    if (!p->rule->control && p->features.tabular) /* before the stationary distribution's cost */
+    if (!p->switches && p->features.tabular) /* before the stationary distribution's cost */
         check_linear_require_size(job, p, p->chain->state_count);
     prover *pr = prover_new(job, p, result);
     const dynamics *mean = problem_dynamics((algebra){job, DOUBLES, 0}, p);
-    verdict of_mean = (p->rule->control ? check_switching : check_linear)(pr, mean);
+    output *modes = modes_prepare(job, p, mean);
+    verdict of_mean = is_average_control(p) ? check_average_control(pr, mean)
+                      : p->switches         ? check_switching(pr, mean)
+                                            : check_linear(pr, mean);
+    if (settings_given(&p->settings, OPTION_LYAPUNOV))
+        put_lyapunov(job, p, mean, result);
+    if (modes)
+        write_modes(job, p, modes, result);
     verdict of_run = asked == SAMPLED_QUESTION ? check_sampled(pr, mean, of_mean) : UNDECIDED;
     conclusion found = conclude(asked, of_mean, of_run);
     put_verdicts(p, of_mean, of_run, false, result);
@@ -34,7 +43,7 @@ void command_check(job *job, const problem *p, value *result) {
                  "The visited features span %zu of %zu dimensions. The analysis is on that "
                  "span; outside it the weights stay as they start.",
                  mean->size - mean->further, p->features.count);
-    if (mean->left && !mean->recurrent)
+    if (mean->left && !p->features.tabular && !p->reference.count)
         add_note(result, "The features can express a constant, so J less eta times that part of "
                          "the weights never changes. Its zero eigenvalue is left out.");
     if (mean->quotient)

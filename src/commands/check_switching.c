@@ -1,9 +1,9 @@
 /* The verdict on the mean dynamics of a rule with a maximum. docs/q-learning.md has the theory. */
+#include "commands/control_result.h"
 #include "commands/divergence.h"
 #include "commands/greedy.h"
 #include "commands/prove_listed.h"
 #include "commands/verdict.h"
-#include "switching/fixed_point.h"
 #include "switching/one_step.h"
 
 #include <math.h>
@@ -103,21 +103,6 @@ static void explain(value *result, verdict v, const growth_bounds *growth, doubl
                 : "A low enough discount or enough regularisation makes the mean ODE stable, "
                   "though either moves the fixed point.");
     }
-}
-
-static void put_fixed_point(job *job, const problem *p, const dynamics *mean, const family *f,
-                            value *result) {
-    const double *x = family_fixed_point(job, f, finite_entries(job, matrix_dense(mean->drive)),
-                                         finite_entries(job, matrix_dense(mean->choice_offset)));
-    if (!x) {
-        add_note(result, "The mean dynamics have one limit, but it could not be computed %s.",
-                 job_time_left(job) == 0 ? "within the time limit" : "in double precision");
-        return;
-    }
-    double *weights =
-        put_array(result, "fixed_point", matrix_dense(mean->origin)->entries, p->features.count);
-    matrix_apply(mean->basis, 1, x, weights);
-    put_greedy(job, p, weights, result);
 }
 
 typedef struct divergence {
@@ -222,6 +207,8 @@ verdict check_switching(prover *pr, const dynamics *mean) {
     if (facts.verdict == UNDECIDED)
         put_growing_product(sp, mean, &growth.worst, result);
     if (facts.verdict == STABLE)
-        put_fixed_point(job, p, mean, &f, result);
+        put_control_limit(job, p, mean, result);
+    if (facts.verdict == UNDECIDED && growth.nonnegative)
+        explain_endless_policies(job, p, mean, result);
     return facts.verdict;
 }

@@ -68,8 +68,12 @@ static const char *stable_rules(job *job, const value *rows) {
 }
 
 void command_compare(job *job, const model *m, const settings *s, value *result) {
-    if (s->certificate)
-        job_fail(job, RLSTAB_BAD_INPUT, "--certificate is for one rule; name it with --algorithm");
+    const option_id for_one_rule[] = {OPTION_CERTIFICATE, OPTION_MODES, OPTION_LYAPUNOV,
+                                      OPTION_LYAPUNOV_RATE};
+    for (size_t i = 0; i < sizeof for_one_rule / sizeof *for_one_rule; i++)
+        if (settings_given(s, for_one_rule[i]))
+            job_fail(job, RLSTAB_BAD_INPUT, "--%s is for one rule; name it with --algorithm",
+                     option_name(for_one_rule[i]));
     chain_require_one_class(job, chain_new(job, m));
     value *parameters = put_object(result, "parameters");
     for (option_id id = 0; id < OPTION_COUNT; id++)

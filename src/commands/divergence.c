@@ -24,6 +24,8 @@ void put_policy_list(const uint32_t *first_choice, size_t groups, const uint32_t
 void put_witness_evidence(const dynamics *mean, const witness *w, value *evidence) {
     put_policy_list(mean->first_choice, mean->groups, w->policies, w->length, evidence);
     put_number(evidence, "eigenvalue", w->eigenvalue);
+    if (w->is_repeated)
+        put_boolean(evidence, "repeated", true);
     put_array(evidence, "direction", w->direction, mean->size);
 }
 

@@ -1,21 +1,8 @@
 #include "commands/greedy.h"
 
-/* Of all pairs; zero at those that are not available. */
-static const double *action_values(job *job, const problem *p, const double *weights) {
-    if (p->features.tabular)
-        return weights;
-    const model *m = p->model;
-    double *values = NEW(job, double, model_pairs(m));
-    for (size_t pair = 0; pair < model_pairs(m); pair++) {
-        feature_row row = feature_row_at(&p->features, pair);
-        for (size_t k = 0; model_available(m, pair) && k < p->features.width; k++)
-            values[pair] += row.source->value[row.index + k] * weights[row.offset + k];
-    }
-    return values;
-}
+#include "rules/average_control.h"
 
-/* SIZE_MAX for a state without actions. */
-static size_t greedy_pair(const model *m, const double *values, size_t state) {
+size_t greedy_pair(const model *m, const double *values, size_t state) {
     size_t best = SIZE_MAX;
     for (size_t pair = state * m->actions; pair < (state + 1) * m->actions; pair++)
         if (model_available(m, pair) && (best == SIZE_MAX || values[pair] > values[best]))
@@ -43,14 +30,15 @@ void put_greedy(job *job, const problem *p, const double *weights, value *result
         total += start * values[pair];
         mass += start;
     }
-    if (learnt)
+    if (learnt && !p->has_reward_rate)
         put_number(result, "start_value", total / mass);
 }
 
 void put_policy(const model *m, const dynamics *mean, const uint32_t *policy, value *list) {
     size_t g = 0;
     for (size_t state = 0; state < m->states; state++) {
-        if (g < mean->groups && mean->choice_pair[policy[g]] / m->actions == state)
+        if (g < mean->groups - mean->ends_in_reference &&
+            mean->choice_pair[policy[g]] / m->actions == state)
             put_action(list, NULL, m, mean->choice_pair[policy[g++]] % m->actions);
         else
             put_null(list, NULL);

@@ -12,10 +12,6 @@ const char *safe_clock(const problem *p) {
     return p->settings.n_step == 1 ? "A" AT_EVERY_ETA : "With --n-step 1, a" AT_EVERY_ETA;
 }
 
-bool is_differential_table(const problem *p) {
-    return p->features.tabular && strcmp(p->rule->name, "differential-td") == 0;
-}
-
 bool is_balanced(const problem *p) {
     return !problem_has_local_weights(p) && chain_is_on_policy(p->chain);
 }

@@ -6,7 +6,7 @@
 #include "linear/region.h"
 
 bool is_balanced(const problem *p); /* the weights are the target's stationary distribution */
-bool is_differential_table(const problem *p); /* only then is there a pencil */
+
 pencil pencil_of_problem(job *job, const problem *p, const dynamics *mean);
 
 /* Puts the target's classes in the result if there are several, and says what follows. Else "". */

@@ -1,5 +1,6 @@
 #include "commands/command.h"
 
+#include "commands/trajectory.h"
 #include "io/file.h"
 #include "simulate/ensemble.h"
 
@@ -54,14 +55,16 @@ static void put_ending(value *object, const problem *p, const run_result *result
 }
 
 static void write_records(job *job, output *file, const problem *p, const run_result *results) {
-    write_header(output_stream(file), p);
+    FILE *csv = output_stream(file);
+    write_header(csv, p);
+    fputc('\n', csv);
     for (size_t i = 0; i < p->settings.seeds; i++) {
-        for (size_t k = 0; k < results[i].record_count; k++)
-            write_record(output_stream(file), p, p->settings.first_seed + i,
-                         &results[i].records[k]);
+        for (size_t k = 0; k < results[i].record_count; k++) {
+            write_record(csv, p, p->settings.first_seed + i, &results[i].records[k]);
+            fputc('\n', csv);
+        }
         job_poll(job);
     }
-    output_commit(job, file);
 }
 
 static int by_size(const void *a, const void *b) {
@@ -105,7 +108,8 @@ void command_simulate(job *job, const problem *p, value *result) {
     const settings *s = &p->settings;
     check_options(job, p);
     record_steps grid = record_steps_up_to(job, s->steps);
-    size_t records = s->output ? grid.count : 0;
+    bool shows_policies = s->output && s->mean && p->rule->control;
+    size_t records = s->output && !shows_policies ? grid.count : 0;
     require_at_most(job, (double)s->seeds * (double)records, MOST_RECORDS,
                     "the number of rows for --output");
     job_require_memory(job,
@@ -122,11 +126,15 @@ void command_simulate(job *job, const problem *p, value *result) {
     run_result *results = prepare_runs(job, p, records, objects, put_list(result, "runs"));
     if (sim)
         run_seeds(job, sim, grid, results);
+    else if (shows_policies)
+        write_trajectory(job, p, output_stream(file), results, result);
     else
-        run_mean(job, p, grid, results);
+        run_mean(job, p, mean_run_new(job, p), grid, results, NULL, NULL);
     for (size_t i = 0; i < s->seeds; i++)
         put_ending(objects[i], p, &results[i]);
     put_text(result, "summary", "%s", summary_of(job, s, results));
-    if (file)
+    if (records)
         write_records(job, file, p, results);
+    if (file)
+        output_commit(job, file);
 }

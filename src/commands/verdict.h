@@ -9,6 +9,7 @@
  * command_check derives the rest. */
 verdict check_linear(prover *pr, const dynamics *mean);
 verdict check_switching(prover *pr, const dynamics *mean);
+verdict check_average_control(prover *pr, const dynamics *mean); /* by either, or by a theorem */
 void check_linear_require_size(job *job, const problem *p, size_t size); /* of the dynamics */
 
 /* The verdict on the sampled run at a constant step, with its `reason` and `advice` put before

@@ -125,6 +125,13 @@ chain *chain_new(job *job, const model *m) {
     return c;
 }
 
+bool *chain_sampled_pairs(job *job, const chain *c) {
+    bool *sampled = NEW(job, bool, model_pairs(c->model));
+    for (size_t i = 0; i < c->pair_count; i++)
+        sampled[c->pairs[i]] = true;
+    return sampled;
+}
+
 void chain_require_one_class(job *job, const chain *c) {
     if (c->closed.count > 1)
         job_fail(job, RLSTAB_BAD_INPUT,

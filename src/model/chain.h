@@ -22,6 +22,7 @@ typedef struct chain {
 } chain;
 
 chain *chain_new(job *job, const model *m);
+bool *chain_sampled_pairs(job *job, const chain *c);    /* marks `pairs` among all of the model's */
 void chain_require_one_class(job *job, const chain *c); /* else there is no one distribution */
 size_t chain_period(job *job, const chain *c);          /* of the first closed class */
 /* The first reachable pair that the target takes and the behaviour never does, or SIZE_MAX. */

@@ -7,6 +7,7 @@
 /* For `check`: the verdict on the mean dynamics that the evidence proves; UNDECIDED for none. */
 verdict by_characteristic_polynomial(const proof *p);
 verdict by_lyapunov_form(const proof *p);
+verdict by_equal_weights(const proof *p);
 verdict by_switching(const proof *p);
 /* UNSTABLE, or it rejects. A ray, of one policy, may be of a problem from problem_across. */
 verdict by_witness(const proof *p, const value *witness);

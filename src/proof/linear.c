@@ -14,11 +14,10 @@ const dynamics *linear_dynamics(const proof *p, algebra algebra) {
     job_require_memory(p->job, 20 * size * size * (64 + (double)algebra.precision / 8),
                        "a proof at this size");
     dynamics *mean = problem_dynamics(algebra, p->problem);
-    if (!p->problem->rule->control)
+    if (!p->problem->switches)
         return mean;
     require(p, has_one_mode(p->problem, mean), "this kind of evidence is for linear rules");
-    const matrix *rows = matrix_pick_rows(mean->choices, mean->first_choice, mean->groups);
-    mean->base = matrix_subtract(mean->base, matrix_multiply(mean->gain, rows));
+    dynamics_fix_policy(mean);
     mean->recurrent = NULL;
     if (!mean->left)
         mean->left = mean->right = matrix_zeros(algebra, mean->size, 1);

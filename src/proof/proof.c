@@ -22,6 +22,7 @@ static const evidence_kind KINDS[] = {
     {"stationary-weights", .at_a_point = by_stationary_weights, .holds_for_every_eta = true},
     {"unit-weights", .at_a_point = by_unit_weights, .holds_for_every_eta = true},
     {"switching", .at_a_point = by_switching, .further_keys = "jsr|one_minus_jsr|growth_bounds|"},
+    {"equal-weights", .at_a_point = by_equal_weights},
     {"crossing-polynomial", .over_a_region = by_crossing_polynomial},
 };
 enum { KIND_COUNT = sizeof KINDS / sizeof *KINDS };

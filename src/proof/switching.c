@@ -130,7 +130,7 @@ static void require_claimed_bounds(const proof *p, const switching_facts *facts)
 }
 
 static ball_family family_for(const proof *p, const problem *subject) {
-    require(p, subject->rule->control, "this kind of evidence is for rules with a maximum");
+    require(p, subject->switches, "this kind of evidence is for rules with a maximum");
     return ball_family_of(subject, evidence_balls(p));
 }
 

@@ -22,6 +22,9 @@ ball_family ball_family_of(const problem *p, algebra balls);
 /* These work in any field. */
 const matrix *base_with_eta(const problem *p, const dynamics *mean);
 matrix *policy_generator(const dynamics *mean, const matrix *base, const uint32_t *policy);
+bool row_is_zero(const matrix *m, size_t row); /* exactly */
+/* Whether two rows of the choices are surely equal. */
+bool choices_agree(const problem *p, const dynamics *mean, size_t row, size_t other_row);
 /* Whether this row surely gives the same generators as the one before it in its group. `gains` is
  * the transposed gain. */
 bool choice_repeats(const problem *p, const dynamics *mean, const matrix *gains, size_t group,

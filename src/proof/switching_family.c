@@ -31,7 +31,7 @@ matrix *policy_generator(const dynamics *mean, const matrix *base, const uint32_
     return matrix_subtract(matrix_multiply(mean->gain, rows), base);
 }
 
-static bool row_is_zero(const matrix *m, size_t row) {
+bool row_is_zero(const matrix *m, size_t row) {
     for (size_t k = matrix_begin(m, row); k < matrix_begin(m, row + 1); k++)
         if (!scalar_is_zero(m->algebra, matrix_entry(m, k)))
             return false;
@@ -39,18 +39,21 @@ static bool row_is_zero(const matrix *m, size_t row) {
 }
 
 /* Equal balls need not hold equal numbers, so this goes back to the features. */
-bool choice_repeats(const problem *p, const dynamics *mean, const matrix *gains, size_t group,
-                    size_t row) {
-    if (row == mean->first_choice[group])
-        return false;
-    if (row_is_zero(gains, group) ||
-        (row_is_zero(mean->choices, row) && row_is_zero(mean->choices, row - 1)))
+bool choices_agree(const problem *p, const dynamics *mean, size_t row, size_t other_row) {
+    if (row == other_row ||
+        (row_is_zero(mean->choices, row) && row_is_zero(mean->choices, other_row)))
         return true;
     algebra exact = {mean->choices->algebra.job, RATIONALS, 0};
-    const uint32_t *pair = mean->choice_pair + row;
-    return row_is_zero(matrix_subtract(feature_matrix(exact, &p->features, pair, 1),
-                                       feature_matrix(exact, &p->features, pair - 1, 1)),
+    const uint32_t *pairs = mean->choice_pair;
+    return row_is_zero(matrix_subtract(feature_matrix(exact, &p->features, pairs + row, 1),
+                                       feature_matrix(exact, &p->features, pairs + other_row, 1)),
                        0);
+}
+
+bool choice_repeats(const problem *p, const dynamics *mean, const matrix *gains, size_t group,
+                    size_t row) {
+    return row > mean->first_choice[group] &&
+           (row_is_zero(gains, group) || choices_agree(p, mean, row, row - 1));
 }
 
 bool has_one_mode(const problem *p, const dynamics *mean) {

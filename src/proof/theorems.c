@@ -4,14 +4,13 @@
  * of ones is an eigenvector of both terms of A = L + eta w e', so eta moves only one of L's zero
  * eigenvalues, to the right. The rest of L's are stable, but for a zero for each further class. */
 #include "proof/kinds.h"
+#include "rules/average_control.h"
 
 #include <string.h>
 
 static verdict by_counting_classes(const proof *p) {
     const problem *q = p->problem;
-    require(p,
-            strcmp(q->rule->name, "differential-td") == 0 && q->features.tabular &&
-                question_asked(q) == ODE_QUESTION,
+    require(p, is_differential_table(q) && question_asked(q) == ODE_QUESTION,
             "the theorem is about the ODE of tabular differential TD");
     return chain_target_classes(p->job, q->chain, q->settings.n_step).count > 1 ? MARGINAL : STABLE;
 }
@@ -45,5 +44,17 @@ verdict by_discounted_table(const proof *p) {
             (!schedule_is_constant(steps) || number_compare(steps->scale, (number){1, NULL}) <= 0),
         "the theorem is about tabular TD with a discount below 1, no centering and steps of at "
         "most 1");
+    return STABLE;
+}
+
+/* Up to a constant, the ODE is that of a map that stretches no distance in the maximum norm and has
+ * a fixed point. docs/average-reward-q.md has the argument. */
+verdict by_equal_weights(const proof *p) {
+    const problem *q = p->problem;
+    require(p, is_weakly_communicating_table(p->job, q),
+            "the theorem is about differential or RVI Q-learning on a weakly communicating table "
+            "that samples its reference and every action in a maximum");
+    require(p, question_asked(q) == ODE_QUESTION, "the theorem is about the ODE");
+    require(p, has_equal_weights(q), "the sampled pairs' weights are not all equal");
     return STABLE;
 }

@@ -1,6 +1,6 @@
 /* Whether a rule fits its options and the model. Each refusal names what would work. */
 #include "base/words.h"
-#include "rules/rule.h"
+#include "rules/average_control.h"
 
 static const number ONE = {1, NULL};
 
@@ -17,7 +17,8 @@ static const char *rules_that_use(job *job, option_id id) {
 static void fit_varied(job *job, problem *p) {
     settings *s = &p->settings;
     option_id id = problem_varied(p);
-    uint64_t can_vary = (p->rule->parameters & RULE_PARAMETERS & ~OPTION_BIT(OPTION_N_STEP)) |
+    uint64_t can_vary = (p->rule->parameters & RULE_PARAMETERS & ~OPTION_BIT(OPTION_N_STEP) &
+                         ~OPTION_BIT(OPTION_REFERENCE)) |
                         OPTION_BIT(OPTION_STEP_SIZE);
     if (id == OPTION_COUNT || !(can_vary & OPTION_BIT(id))) {
         const char *names[OPTION_COUNT];
@@ -145,6 +146,7 @@ problem *problem_new(job *job, const model *m, const settings *s) {
     fit_sampling(job, p);
     fit_features(job, p);
     p->chain = chain_new(job, m);
+    fit_control(job, p);
     if (!p->rule->control)
         require_coverage(job, p);
     if (p->rule->on_policy_only && !chain_follows_target(p->chain))

@@ -57,6 +57,12 @@ bool problem_is_discounted_table(const problem *p) {
            number_compare(p->settings.discount, (number){1, NULL}) < 0;
 }
 
+bool is_differential_table(const problem *p) {
+    return p->features.tabular &&
+           (strcmp(p->rule->name, "differential-td") == 0 ||
+            (strcmp(p->rule->name, "differential-q") == 0 && p->model->actions == 1));
+}
+
 bool problem_wants_verdict(const problem *p) {
     return strcmp(p->settings.command, "simulate") != 0;
 }

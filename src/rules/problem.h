@@ -7,6 +7,13 @@
 
 typedef struct rule rule;
 
+/* The pairs whose mean or largest value RVI Q-learning subtracts. */
+typedef struct reference {
+    const uint32_t *pairs;
+    size_t count; /* 0 for another rule */
+    bool is_maximum;
+} reference;
+
 typedef struct problem {
     const model *model;
     const chain *chain;
@@ -14,6 +21,10 @@ typedef struct problem {
     settings settings;    /* with the model's discount (1 for a rule with none), and `iid` where the
                              model has `sampling` */
     bool has_reward_rate; /* the rule keeps J, and so bootstraps through a restart */
+    /* The dynamics have choices, and are judged as a switched system. Else they are linear, as an
+     * average-reward rule's are with one policy. */
+    bool switches;
+    reference reference;
     feature_map features;
     numbers weights;  /* the initial ones, features.count of them */
     option_id spread; /* see problem_across; OPTION_COUNT for none */
@@ -36,6 +47,8 @@ double problem_constant_step(const problem *p); /* 0 unless it is constant */
 matrix *problem_parameter(algebra algebra, const problem *p, option_id id);
 
 bool problem_is_discounted_table(const problem *p); /* tabular, with a discount below 1 and no J */
+/* Tabular differential TD, which differential Q-learning is with one action. */
+bool is_differential_table(const problem *p);
 bool problem_wants_verdict(const problem *p); /* the command analyses, and does not simulate */
 question question_asked(const problem *p);
 /* Whether the sampled run's expectation obeys the averaged update, and so diverges with it. */
@@ -48,7 +61,7 @@ bool problem_has_local_weights(const problem *p);
 
 #define RULE_PARAMETERS                                                                            \
     (OPTION_BIT(OPTION_ETA) | OPTION_BIT(OPTION_DISCOUNT) | OPTION_BIT(OPTION_LAMBDA) |            \
-     OPTION_BIT(OPTION_REGULARIZATION) | OPTION_BIT(OPTION_N_STEP))
+     OPTION_BIT(OPTION_REGULARIZATION) | OPTION_BIT(OPTION_N_STEP) | OPTION_BIT(OPTION_REFERENCE))
 option_id problem_varied(const problem *p); /* the parameter of --over, or OPTION_COUNT */
 
 /* Adds the `parameters` that the command used, and `notes` on what was assumed or adjusted. */

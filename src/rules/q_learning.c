@@ -2,12 +2,14 @@
  *
  *     delta = R + gamma max_a <phi(S', a), theta> - <x, theta>;  theta += alpha (delta x - c theta)
  */
+#include "rules/q_learning.h"
+
 #include "base/exact.h"
 #include "rules/td_error.h"
 #include "simulate/loops.h"
 #include "simulate/weights.h"
 
-static dynamics *mean_dynamics(algebra algebra, const problem *p) {
+dynamics *q_learning_dynamics(algebra algebra, const problem *p) {
     td_error error = pair_error(algebra, p);
     return follow_error(p, &error, mean_trace(p, &error, error.weights));
 }
@@ -29,8 +31,6 @@ static bool stays_bounded(const problem *p) {
 }
 
 /* ---- The sample update: weights = (1 - step c) weights + step delta x ---- */
-
-ALWAYS_INLINE double larger(double a, double b) { return a > b ? a : b; }
 
 /* In this order, little has to wait for the maximum. */
 ALWAYS_INLINE double change_of(sample s, double step, double value, double best) {
@@ -136,7 +136,7 @@ static block_loop *loop_for(const learner *l) {
                              : plain_table_loop;
 }
 
-static const sampled_rule sampled = {.loop_for = loop_for};
+const sampled_rule Q_LEARNING_SAMPLED = {.loop_for = loop_for};
 
 const rule Q_LEARNING = {
     .name = "q-learning",
@@ -149,7 +149,7 @@ const rule Q_LEARNING = {
     .paper = "Watkins and Dayan, \"Q-learning\"; Lee and Lim, \"A Switching System Theory of "
              "Q-Learning with Linear Function Approximation\"",
     .reward_rate = RATE_WITH_ETA,
-    .dynamics = mean_dynamics,
-    .sampled = &sampled,
+    .dynamics = q_learning_dynamics,
+    .sampled = &Q_LEARNING_SAMPLED,
     .stays_bounded = stays_bounded,
 };

@@ -4,12 +4,15 @@
 #include "base/exact.h"
 #include "base/words.h"
 
+#include <math.h>
 #include <string.h>
 
-extern const rule DIFFERENTIAL_TD, TD, AVERAGE_TD, EMPHATIC_TD, GTD2, TDC, TDRC, Q_LEARNING;
+extern const rule DIFFERENTIAL_TD, TD, AVERAGE_TD, EMPHATIC_TD, GTD2, TDC, TDRC, Q_LEARNING,
+    DIFFERENTIAL_Q, RVI_Q;
 
 static const rule *const RULES[] = {
-    &DIFFERENTIAL_TD, &TD, &AVERAGE_TD, &EMPHATIC_TD, &GTD2, &TDC, &TDRC, &Q_LEARNING};
+    &DIFFERENTIAL_TD, &TD,   &AVERAGE_TD, &EMPHATIC_TD, &GTD2, &TDC, &TDRC, &Q_LEARNING,
+    &DIFFERENTIAL_Q,  &RVI_Q};
 enum { RULE_COUNT = sizeof RULES / sizeof(const rule *) };
 
 const rule *rule_at(size_t index) { return index < RULE_COUNT ? RULES[index] : NULL; }
@@ -27,7 +30,19 @@ const rule *rule_named(job *job, const char *name) {
 
 dynamics *problem_dynamics(algebra algebra, const problem *p) {
     chain_require_one_class(algebra.job, p->chain);
-    return p->rule->dynamics(algebra, p);
+    dynamics *mean = p->rule->dynamics(algebra, p);
+    if (mean->choices && !p->switches)
+        dynamics_fix_policy(mean);
+    return mean;
+}
+
+void dynamics_fix_policy(dynamics *mean) {
+    const matrix *rows = matrix_pick_rows(mean->choices, mean->first_choice, mean->groups);
+    const matrix *offsets = matrix_pick_rows(mean->choice_offset, mean->first_choice, mean->groups);
+    mean->base = matrix_subtract(mean->base, matrix_multiply(mean->gain, rows));
+    mean->drive = matrix_add(mean->drive, matrix_multiply(mean->gain, offsets));
+    mean->groups = 0;
+    mean->gain = mean->choices = mean->choice_offset = NULL;
 }
 
 matrix *dynamics_full_matrix(const dynamics *mean, number eta) {
@@ -49,7 +64,21 @@ double dynamics_weights(const problem *p, const dynamics *mean, const double *x,
     return dynamics_reward_rate(p, mean, x);
 }
 
+static double last_maximum(const dynamics *mean, const double *x) {
+    const matrix *rows = mean->choices;
+    double largest = -INFINITY;
+    for (size_t row = mean->first_choice[mean->groups - 1]; row < rows->rows; row++) {
+        double score = matrix_doubles(mean->choice_offset)[row];
+        for (size_t k = matrix_begin(rows, row); k < matrix_begin(rows, row + 1); k++)
+            score += matrix_doubles(rows)[k] * x[matrix_column(rows, row, k)];
+        largest = fmax(largest, score);
+    }
+    return largest;
+}
+
 double dynamics_reward_rate(const problem *p, const dynamics *mean, const double *x) {
+    if (mean->ends_in_reference)
+        return last_maximum(mean, x);
     if (!mean->left)
         return p->has_reward_rate ? x[mean->size - 1] / (double)p->settings.n_step : 0;
     double total = 0;

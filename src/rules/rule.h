@@ -22,6 +22,7 @@ typedef struct dynamics {
     uint32_t *choice_pair;  /* for each row, its pair in the model */
     matrix *gain;           /* size x groups */
     matrix *choices, *choice_offset;
+    bool ends_in_reference; /* the last group is no state's, but a reference that is a maximum */
 
     matrix *initial;        /* x at the model's weights */
     matrix *origin, *basis; /* a row for each weight */
@@ -64,6 +65,8 @@ const rule *rule_named(job *job, const char *name);
 
 /* The rule's dynamics. Needs a chain with one closed class. Rationals need rational weights. */
 dynamics *problem_dynamics(algebra algebra, const problem *p);
+/* Makes the dynamics linear: each group takes its first choice. */
+void dynamics_fix_policy(dynamics *mean);
 bool problem_is_rational(const problem *p);
 /* base + eta left right'. dynamics_matrix is the same on the quotient, if there is one. */
 matrix *dynamics_full_matrix(const dynamics *mean, number eta);

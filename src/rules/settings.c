@@ -33,6 +33,8 @@ static const option OPTIONS[OPTION_COUNT] = {
         "weight decay (default 0; 1 for tdrc)"}, REAL, AT(regularization), 0, INFINITY, "0"},
     [OPTION_N_STEP] = {{"n-step", "N", ON_A_RULE,
         "how many rewards an update sums (default 1)"}, WHOLE, AT(n_step), 1, 1000, "1"},
+    [OPTION_REFERENCE] = {{"reference", "F", ON_A_RULE,
+        "what rvi-q subtracts: mean (the default), max or STATE,ACTION"}, TEXT, AT(reference), .preset = "mean"},
     [OPTION_STEP_SIZE] = {{"step-size", "X", ON_A_RULE,
         "a constant, or a schedule such as '0.45/(10000+n)^0.6'"}, SCHEDULE, AT(step_size)},
     [OPTION_CLOCK] = {{"clock", "global|local", ON_A_RULE,
@@ -49,6 +51,12 @@ static const option OPTIONS[OPTION_COUNT] = {
         "prove the answer (default: where that takes a few seconds at most)"}, CHOICE, AT(proof)},
     [OPTION_CERTIFICATE] = {{"certificate", "FILE", "check region bound jsr",
         "prove the answer, and write a proof that `rlstab verify` rechecks"}, TEXT, AT(certificate)},
+    [OPTION_MODES] = {{"modes", "FILE", "check",
+        "write a small Q rule's modes, one for each policy, for `rlstab jsr`"}, TEXT, AT(modes)},
+    [OPTION_LYAPUNOV] = {{"lyapunov", "DEPTH", "check",
+        "show the Lyapunov function of those modes, truncated at this depth"}, WHOLE, AT(lyapunov), 0, 50},
+    [OPTION_LYAPUNOV_RATE] = {{"lyapunov-rate", "X", "check",
+        "the rate that it divides by (default: a little above the JSR)"}, REAL, AT(lyapunov_rate), POSITIVE, INFINITY},
     [OPTION_STEPS] = {{"steps", "N", "bound simulate",
         "the length of each run"}, WHOLE, AT(steps), 0, 1e15},
     [OPTION_SEEDS] = {{"seeds", "N", "simulate",
@@ -56,7 +64,7 @@ static const option OPTIONS[OPTION_COUNT] = {
     [OPTION_FIRST_SEED] = {{"first-seed", "K", "simulate",
         "the seed of the first run (default 1)"}, WHOLE, AT(first_seed), 0, 1e15, "1"},
     [OPTION_INIT] = {{"init", "model|worst", "simulate",
-        "start at the model's weights (the default) or on the least stable mode"}, CHOICE, AT(init)},
+        "start at the model's weights (the default) or on the least stable mode or witness"}, CHOICE, AT(init)},
     [OPTION_SKIPPING] = {{"skipping", "auto|on|off", "simulate",
         "jump over idle steps (default: where that is faster)"}, CHOICE, AT(skipping)},
     [OPTION_OUTPUT] = {{"output", "FILE", "bound simulate",
@@ -207,7 +215,7 @@ void put_setting(job *job, value *parameters, const settings *s, option_id id) {
         put_number(parameters, key, (double)*(const uint64_t *)member);
     else if (o->kind == CHOICE && split_words(job, o->about.argument, words))
         put_text(parameters, key, "%s", words[*(const int *)member]);
-    else if (!settings_given(s, id))
+    else if (!settings_given(s, id) && !o->preset)
         put_null(parameters, key);
     else if (steps && schedule_is_constant(steps))
         put_number(parameters, key, steps->scale.value);

@@ -11,6 +11,7 @@ typedef enum option_id {
     OPTION_LAMBDA,
     OPTION_REGULARIZATION,
     OPTION_N_STEP,
+    OPTION_REFERENCE,
     OPTION_STEP_SIZE,
     OPTION_CLOCK,
     OPTION_IID,
@@ -19,6 +20,9 @@ typedef enum option_id {
     OPTION_EXACT,
     OPTION_PROOF,
     OPTION_CERTIFICATE,
+    OPTION_MODES,
+    OPTION_LYAPUNOV,
+    OPTION_LYAPUNOV_RATE,
     OPTION_STEPS,
     OPTION_SEEDS,
     OPTION_FIRST_SEED,
@@ -34,6 +38,7 @@ typedef enum option_id {
 /* These change how a result is made or kept, and not what it says. */
 #define NOT_PARAMETERS                                                                             \
     (OPTION_BIT(OPTION_OUTPUT) | OPTION_BIT(OPTION_THREADS) | OPTION_BIT(OPTION_PROOF) |           \
+     OPTION_BIT(OPTION_MODES) | OPTION_BIT(OPTION_LYAPUNOV) | OPTION_BIT(OPTION_LYAPUNOV_RATE) |   \
      OPTION_BIT(OPTION_CERTIFICATE))
 
 /* In the order of each option's words. */
@@ -49,6 +54,9 @@ typedef struct settings {
     const char *algorithm, *over, *output, *certificate;
     number eta, discount, lambda, regularization, tolerance, time_limit;
     uint64_t n_step; /* 1 for a rule that has no such option */
+    const char *reference, *modes;
+    uint64_t lyapunov; /* its depth */
+    number lyapunov_rate;
     schedule step_size;
     int clock, init, skipping, proof;
     bool iid, mean, exact;

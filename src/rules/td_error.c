@@ -11,21 +11,26 @@ static transitions bootstrapped(const problem *p, transitions step) {
     return step;
 }
 
-/* The states from which an update can bootstrap, in rising order; with `visited`, those too. */
-static uint32_t *next_states(job *job, const problem *p, const bool *visited, size_t *count) {
+bool *bootstrap_states(job *job, const problem *p) {
     const model *m = p->model;
-    bool *follows =
-        visited ? job_copy(job, visited, m->states, sizeof(bool)) : NEW(job, bool, m->states);
-    bool restarts = false;
+    bool *follows = NEW(job, bool, m->states), restarts = false;
     for (size_t i = 0; i < p->chain->pair_count; i++)
         for (size_t k = m->first[p->chain->pairs[i]]; k < m->first[p->chain->pairs[i] + 1]; k++) {
             follows[m->next[k]] |= !model_done(m, k);
             restarts |= model_done(m, k) && p->has_reward_rate;
         }
-    uint32_t *states = NEW(job, uint32_t, m->states);
+    for (size_t state = 0; restarts && state < m->states; state++)
+        follows[state] |= model_start(m, state).value > 0;
+    return follows;
+}
+
+/* Those states in rising order; with `visited`, those too. */
+static uint32_t *next_states(job *job, const problem *p, const bool *visited, size_t *count) {
+    const bool *follows = bootstrap_states(job, p);
+    uint32_t *states = NEW(job, uint32_t, p->model->states);
     *count = 0;
-    for (uint32_t state = 0; state < m->states; state++)
-        if (follows[state] || (restarts && model_start(m, state).value > 0))
+    for (uint32_t state = 0; state < p->model->states; state++)
+        if (follows[state] || (visited && visited[state]))
             states[(*count)++] = state;
     return states;
 }

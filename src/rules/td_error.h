@@ -23,6 +23,8 @@ typedef struct td_error {
     matrix *next_features; /* their mean after a step, at the coordinates */
 } td_error;
 
+bool *bootstrap_states(job *job, const problem *p); /* marks those from which an update can */
+
 /* The coordinates span the visited features, with the next states' if the rule moves along those.
  */
 td_error state_error(algebra algebra, const problem *p, bool moves_along_next);

@@ -47,6 +47,7 @@ typedef struct learner {
     const double *features;             /* rows of `width`; NULL if tabular */
     double largest_feature;
     const double *penalty; /* for each pair, 0 or -inf if unavailable; NULL if all are available */
+    const void *prepared;  /* the rule's own tables; see sampled_rule */
 } learner;
 
 /* A trace, or the second weights h. It follows the weights and their spare zero. */
@@ -79,4 +80,5 @@ typedef struct sampled_rule {
     /* Whether the update leaves everything as it is, whatever the weights. NULL if it never does.
      * Only for rules whose rows are states. */
     bool (*is_idle)(const problem *p, const sample *s);
+    const void *(*prepare)(job *job, const problem *p); /* may be NULL */
 } sampled_rule;

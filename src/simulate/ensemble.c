@@ -1,7 +1,5 @@
 #include "simulate/ensemble.h"
 
-#include "simulate/mean.h"
-
 #include <stdatomic.h>
 
 static const char STAGE[] = "simulating";
@@ -80,8 +78,8 @@ void run_seeds(job *job, const simulation *sim, record_steps grid, run_result *r
     job_parallel(job, all.tasks, run_share, &all);
 }
 
-void run_mean(job *job, const problem *p, record_steps grid, run_result *result) {
-    mean_run *r = mean_run_new(job, p);
+void run_mean(job *job, const problem *p, mean_run *r, record_steps grid, run_result *result,
+              mean_watcher *watch, void *data) {
     double *scratch = NEW(job, double, p->features.count);
     for (size_t i = 0; i < grid.count && !result->overflowed; i++) {
         while (mean_run_step(r) < grid.steps[i] && !result->overflowed) {
@@ -90,5 +88,7 @@ void run_mean(job *job, const problem *p, record_steps grid, run_result *result)
             job_progress(job, STAGE, (double)target / (double)p->settings.steps);
         }
         keep_record(p, mean_run_step(r), mean_run_weights(r, result->weights), scratch, result);
+        if (watch)
+            watch(data, r, result);
     }
 }

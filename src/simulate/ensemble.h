@@ -1,6 +1,7 @@
 /* All the runs of one command, across threads. */
 #pragma once
 
+#include "simulate/mean.h"
 #include "simulate/records.h"
 #include "simulate/simulation.h"
 
@@ -13,4 +14,7 @@ typedef struct run_result {
 } run_result;
 
 void run_seeds(job *job, const simulation *sim, record_steps grid, run_result *results);
-void run_mean(job *job, const problem *p, record_steps grid, run_result *result);
+/* `watch` may be NULL, and is called at each of the grid's steps. */
+typedef void mean_watcher(void *data, const mean_run *r, const run_result *so_far);
+void run_mean(job *job, const problem *p, mean_run *r, record_steps grid, run_result *result,
+              mean_watcher *watch, void *data);

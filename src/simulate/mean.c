@@ -1,6 +1,7 @@
 #include "simulate/mean.h"
 
 #include "linear/spectrum.h"
+#include "rules/average_control.h"
 #include "simulate/weights.h"
 #include "switching/of_dynamics.h"
 
@@ -38,7 +39,7 @@ static double *witness_coordinates(job *job, const problem *p) {
 
 /* The real part of the global clock's least stable mode, with weights of norm 1. */
 static double *worst_coordinates(job *job, const problem *p) {
-    if (p->rule->control)
+    if (p->switches)
         return witness_coordinates(job, p);
     spectrum_require_size(job, p->features.tabular ? p->chain->state_count : p->features.count);
     const dynamics *d = dynamics_from_zero(job, p, GLOBAL_CLOCK);
@@ -118,6 +119,10 @@ bool mean_run_advance(job *job, mean_run *r, uint64_t target) {
     return false;
 }
 
+const dynamics *mean_run_dynamics(const mean_run *r) { return r->dynamics; }
+
+const double *mean_run_coordinates(const mean_run *r) { return r->x; }
+
 uint64_t mean_run_step(const mean_run *r) { return r->step; }
 
 double mean_run_weights(const mean_run *r, double *weights) {
@@ -126,7 +131,7 @@ double mean_run_weights(const mean_run *r, double *weights) {
 
 starting_point starting_point_of(job *job, const problem *p) {
     if (p->settings.init == INIT_MODEL)
-        return (starting_point){.weights = p->weights.value};
+        return (starting_point){p->weights.value, reference_value(job, p, p->weights.value)};
     double *weights = NEW(job, double, p->features.count);
     job_mark_t mark = job_mark(job);
     double reward_rate = mean_run_weights(mean_run_new(job, p), weights);

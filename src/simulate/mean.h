@@ -10,6 +10,8 @@ typedef struct mean_run mean_run;
 mean_run *mean_run_new(job *job, const problem *p);
 /* Goes on to step `target`, or to an overflow. Returns whether there was one. */
 bool mean_run_advance(job *job, mean_run *r, uint64_t target);
+const dynamics *mean_run_dynamics(const mean_run *r);
+const double *mean_run_coordinates(const mean_run *r);
 uint64_t mean_run_step(const mean_run *r);
 double mean_run_weights(const mean_run *r, double *weights); /* returns J */
 

@@ -39,11 +39,11 @@ record record_of(const problem *p, uint64_t step, const double *weights, double 
 }
 
 void write_header(FILE *csv, const problem *p) {
-    fprintf(csv, "seed,step,norm%s%s\n", p->has_reward_rate ? ",reward_rate" : "",
+    fprintf(csv, "seed,step,norm%s%s", p->has_reward_rate ? ",reward_rate" : "",
             has_spread(p) ? ",distance_to_constants" : "");
 }
 
-static void write_number(FILE *csv, double real) {
+void write_number(FILE *csv, double real) {
     char text[SHORTEST_SIZE];
     if (isfinite(real))
         fprintf(csv, ",%s", shortest_decimal(real, text));
@@ -58,5 +58,4 @@ void write_record(FILE *csv, const problem *p, uint64_t seed, const record *r) {
         write_number(csv, r->reward_rate);
     if (has_spread(p))
         write_number(csv, r->spread);
-    fputc('\n', csv);
 }

@@ -22,5 +22,7 @@ record_steps record_steps_up_to(job *job, uint64_t last);
 record record_of(const problem *p, uint64_t step, const double *weights, double reward_rate,
                  double *scratch);
 
+/* Each leaves its line open for more columns. */
+void write_number(FILE *csv, double real); /* after a comma */
 void write_header(FILE *csv, const problem *p);
 void write_record(FILE *csv, const problem *p, uint64_t seed, const record *r);

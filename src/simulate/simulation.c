@@ -37,6 +37,8 @@ static learner learner_of(job *job, const problem *p) {
                  .lambda = p->settings.lambda.value,
                  .regularization = p->settings.regularization.value,
                  .penalty = p->rule->control ? penalties(job, p->model) : NULL};
+    if (p->rule->sampled->prepare)
+        l.prepared = p->rule->sampled->prepare(job, p);
     if (!p->features.tabular)
         pad_features(job, &p->features, &l);
     l.room = l.lambda != 0 || p->rule->has_second_weights ? second_offset(&l) + l.count : l.count;

@@ -8,6 +8,8 @@ typedef double lanes __attribute__((vector_size(LANES * sizeof(double)), aligned
 typedef double half_lanes __attribute__((vector_size(LANES / 2 * sizeof(double))));
 #define LANES_AT(entries) (*(lanes *)(entries))
 
+ALWAYS_INLINE double larger(double a, double b) { return a > b ? a : b; }
+
 ALWAYS_INLINE double sum_of(const lanes *terms) {
     half_lanes halves[2];
     __builtin_memcpy(halves, terms, sizeof halves);

@@ -5,18 +5,21 @@
 #include <float.h>
 #include <math.h>
 
-enum { NEWTON_STEPS = 30, KINKS_PER_CHOICE = 50 };
+enum { NEWTON_STEPS = 30, KINKS_PER_CHOICE = 50, FEW_KINKS = 200 };
 /* A policy is greedy if it loses no more than this part of the largest score. */
 static const double TIE = 64 * DBL_EPSILON;
+static const double LEAST_SHARE = 1e-11; /* of the constant, among the equation's terms */
 
 static double *solve_monotone(job *job, const family *f, const double *diagonal,
-                              const double *drive, const double *offset) {
+                              const double *drive, const double *offset, uint32_t *policy) {
     double *x = NEW(job, double, f->size), *scores = NEW(job, double, f->choices->rows);
     for (size_t i = 0; i < f->size; i++)
         x[i] = drive[i] / diagonal[i];
     family_scores(f, x, offset, scores);
-    uint32_t *policy = family_first_policy(job, f);
-    family_improve(f, scores, 0, policy);
+    if (!policy) {
+        policy = family_first_policy(job, f);
+        family_improve(f, scores, 0, policy);
+    }
     /* Values may span many orders, so only what is below the least reward counts as noise. */
     double *scale = NEW(job, double, f->groups), least = INFINITY;
     for (size_t row = 0; row < f->choices->rows; row++)
@@ -83,7 +86,8 @@ static bool cross_kink(newton *n, double *along) {
 /* Newton's method, which is policy iteration, can cycle here. Then Katzenelson's method takes over:
  * it changes one choice at a time, along the path on which the residual shrinks in a straight line.
  * That path ends, because the determinants of a stable family all have one sign. */
-static double *solve_dense(job *job, const family *f, const double *drive, const double *offset) {
+static double *solve_dense(job *job, const family *f, const double *drive, const double *offset,
+                           size_t most_kinks) {
     size_t rows = f->choices->rows;
     newton n = {job,
                 f,
@@ -99,17 +103,37 @@ static double *solve_dense(job *job, const family *f, const double *drive, const
             return n.x;
     }
     double *along = job_copy(job, n.scores, rows, sizeof *along);
-    for (size_t kinks = 0; kinks < KINKS_PER_CHOICE * rows && evaluate(&n); kinks++)
+    for (size_t kinks = 0; kinks < most_kinks && evaluate(&n); kinks++)
         if (!cross_kink(&n, along))
             return n.x;
     return NULL;
 }
 
-double *family_fixed_point(job *job, const family *f, const double *drive, const double *offset) {
+double *family_fixed_point_from(job *job, const family *f, const double *drive,
+                                const double *offset, uint32_t *policy) {
     if (f->size == 0)
         return NEW(job, double, 0);
     const double *diagonal = monotone_diagonal(job, f);
-    double *x = diagonal ? solve_monotone(job, f, diagonal, drive, offset)
-                         : solve_dense(job, f, drive, offset);
+    double *x = diagonal ? solve_monotone(job, f, diagonal, drive, offset, policy)
+                         : solve_dense(job, f, drive, offset, KINKS_PER_CHOICE * f->choices->rows);
     return x && isfinite(largest_magnitude(x, f->size)) ? x : NULL;
+}
+
+double *family_fixed_point(job *job, const family *f, const double *drive, const double *offset) {
+    return family_fixed_point_from(job, f, drive, offset, NULL);
+}
+
+/* A singular mode can pass off rounding as a huge solution, beside which the constant is lost. */
+double *family_some_fixed_point(job *job, const family *f, const double *drive,
+                                const double *offset) {
+    double constant = largest_magnitude(drive, f->size) +
+                      frobenius_norm(f->gain) * largest_magnitude(offset, f->choices->rows);
+    if (f->size == 0 || constant == 0)
+        return NEW(job, double, f->size);
+    double *x = solve_dense(job, f, drive, offset, FEW_KINKS);
+    if (!x)
+        return NULL;
+    double *terms = NEW(job, double, f->size);
+    matrix_apply(f->base, 1, x, terms);
+    return largest_magnitude(terms, f->size) * LEAST_SHARE < constant ? x : NULL;
 }

@@ -16,9 +16,10 @@ enum {
     MOST_VECTORS = 4,
     SETTLING_STEPS = 200
 };
-enum { REMEMBERED = 4096 };
+enum { REMEMBERED = 4096, BEST_RANK = 8 };
 static const double OPERATIONS = 3e9; /* about as many as the search may take */
 static const double CLOSE = 1e-9;     /* a lead, as a part of the largest score */
+static const double REPEATED = 1e-12; /* a relative distance between eigenvalues */
 static const double RETURN = 0.3;     /* how near an orbit must come back to suggest a cycle */
 
 typedef struct search {
@@ -71,8 +72,9 @@ static double least_lead(search *s, const uint32_t *policies, size_t length, con
     return least;
 }
 
+/* First by how surely it can be proved. */
 static int rank_of(const witness *w) {
-    return w->length ? 1 + 2 * !w->is_close + w->is_leading : 0;
+    return w->length ? 1 + 4 * !w->is_close + 2 * !w->is_repeated + w->is_leading : 0;
 }
 
 /* Of two that grow alike the shorter is better: a ray holds at every step. */
@@ -85,8 +87,10 @@ static void keep_if_better(search *s, const witness *found) {
         return;
     memcpy(best->policies, found->policies, found->length * s->family->groups * sizeof(uint32_t));
     memcpy(best->direction, found->direction, s->family->size * sizeof(double));
-    *best = (witness){found->length,     best->policies,  best->direction,
-                      found->eigenvalue, found->is_close, found->is_leading};
+    witness room = *best;
+    *best = *found;
+    best->policies = room.policies;
+    best->direction = room.direction;
 }
 
 /* The greatest real eigenvalue below `ceiling`, or SIZE_MAX. */
@@ -99,12 +103,41 @@ static size_t next_real(const spectrum *modes, double ceiling) {
     return next;
 }
 
+static bool is_repeated(const spectrum *modes, size_t index) {
+    for (size_t i = 0; i < modes->count; i++)
+        if (i != index && cabs(modes->values[i] / modes->values[index] - 1) < REPEATED)
+            return true;
+    return false;
+}
+
 static bool leads(const spectrum *modes, double eigenvalue, double step) {
+    eigenvalue *= 1 + REPEATED;
     for (size_t i = 0; i < modes->count; i++)
         if (creal(modes->values[i]) > eigenvalue ||
             cabs(1 + step * modes->values[i]) > 1 + step * eigenvalue)
             return false;
     return true;
+}
+
+/* Of length 1. A repeated eigenvalue has many, and those that LAPACK gives tend to have ties; so
+ * inverse iteration finds the one toward which x leans. */
+static double *real_eigenvector(search *s, const matrix *generator, const spectrum *modes,
+                                size_t index, const double *x) {
+    size_t size = modes->count;
+    const matrix *v = NULL;
+    if (is_repeated(modes, index)) {
+        matrix *shifted = matrix_dense(generator);
+        for (size_t i = 0; i < size; i++)
+            matrix_doubles(shifted)[i * size + i] -= creal(modes->values[index]) * (1 + CLOSE);
+        v = matrix_solve(shifted, column_of(generator->algebra, x, size));
+        v = v ? matrix_solve(shifted, v) : NULL;
+    }
+    double length = v ? frobenius_norm(v) : 0, *unit = NEW(s->job, double, size);
+    const double complex *mode =
+        isnormal(length) ? NULL : spectrum_vector(s->job, modes, index, RIGHT_VECTOR);
+    for (size_t i = 0; i < size; i++)
+        unit[i] = v && !mode ? matrix_doubles(v)[i] / length : creal(mode[i]);
+    return unit;
 }
 
 /* Tests the policies' fastest real eigenvectors, and sets x to the one that is most nearly greedy.
@@ -118,21 +151,24 @@ static bool try_policies(search *s, uint32_t *policies, size_t length, double *x
         return false;
     spectrum *modes = spectrum_of(s->job, generator);
     modes->backward_error += (double)length * s->rounding;
-    double *v = NEW(s->job, double, f->size);
-    for (size_t k = 0, i; k < MOST_VECTORS && (i = next_real(modes, ceiling)) != SIZE_MAX; k++) {
+    const double *from = job_copy(s->job, x, f->size, sizeof *x);
+    for (size_t k = 0, i = next_real(modes, ceiling); k < MOST_VECTORS && i != SIZE_MAX;
+         k++, i = next_real(modes, ceiling * (1 - REPEATED))) {
         ceiling = creal(modes->values[i]);
         if (k > 0 && ceiling <= 0)
             break;
-        const double complex *mode = spectrum_vector(s->job, modes, i, RIGHT_VECTOR);
-        for (int sign = -1; sign <= 1; sign += 2) {
-            for (size_t j = 0; j < f->size; j++)
-                v[j] = sign * creal(mode[j]);
+        double *v = real_eigenvector(s, generator, modes, i, from);
+        for (int side = 0; side < 2; side++) {
+            cblas_dscal((int)f->size, -1, v, 1);
             double lead = least_lead(s, policies, length, v);
-            if (lead > -CLOSE && ceiling > 0 && ceiling > spectrum_error(s->job, modes, i))
+            if (lead > -CLOSE && ceiling > 0 && ceiling > spectrum_error(s->job, modes, i)) {
                 keep_if_better(s, &(witness){length, policies, v, ceiling, lead < CLOSE,
+                                             is_repeated(modes, i),
                                              leads(modes, ceiling, length > 1 ? s->step : 0)});
-            else if (lead > nearest && lead < 0)
-                memcpy(x, v, f->size * sizeof *x), nearest = lead;
+            } else if (lead > nearest && lead < 0) {
+                memcpy(x, v, f->size * sizeof *x);
+                nearest = lead;
+            }
         }
     }
     return isfinite(nearest);
@@ -204,8 +240,9 @@ static void search_from(search *s, size_t start, const double *x) {
     w = walker_at(s->job, s->family, x);
     if (start % 2 == 0 && isfinite(follow(s, &w, s->step, SETTLING_STEPS)))
         try_returns(s, &w);
-    else if (s->step * s->speed > 1)
-        iterate_policies(s, x, 2 + start / 2 % 3);
+    /* An orbit that never settles still passes near short cycles. */
+    if (s->step * s->speed > 1 && walker_normalize(&w) > 0)
+        iterate_policies(s, w.x, 2 + start / 2 % 3);
 }
 
 /* In units that undo each feature's scale. */
@@ -231,7 +268,7 @@ witness witness_of(job *job, const family *f, double step) {
                    frobenius_norm(family_generator(f, family_first_policy(job, f))));
     double *x = NEW(job, double, f->size);
     for (size_t start = 0; start < MOST_STARTS && s.speed > 0 && may_go_on(&s); start++) {
-        if (start >= LEAST_STARTS && s.best.is_leading && !s.best.is_close)
+        if (start >= LEAST_STARTS && rank_of(&s.best) == BEST_RANK)
             break;
         job_mark_t mark = job_mark(job);
         scatter(f, base, start, x);

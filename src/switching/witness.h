@@ -12,6 +12,7 @@ typedef struct witness {
     double *direction;
     double eigenvalue; /* of cycle_generator; positive */
     bool is_close;     /* some choice wins or loses only by rounding, so a proof must tell */
+    bool is_repeated;  /* the eigenvalue, as far as floating point can tell */
     bool is_leading;   /* no other eigenvalue grows faster, so nearby starts follow it */
 } witness;
 

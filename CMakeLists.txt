@@ -38,14 +38,16 @@ target_include_directories(core SYSTEM PUBLIC ${KLU_INCLUDE})
 target_link_libraries(core PUBLIC PkgConfig::PACKAGES OpenMP::OpenMP_C ${FLINT} ${GMP} ${KLU} m
                                   $<$<BOOL:${ARB}>:${ARB}>)
 
-add_library(rlstab SHARED)
-target_link_libraries(rlstab PRIVATE core)
-set_target_properties(rlstab PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+add_library(library SHARED)
+target_link_libraries(library PRIVATE core)
+set_target_properties(library PROPERTIES OUTPUT_NAME rlstab EXPORT_NAME rlstab)
 
 file(GLOB CLI_SOURCES CONFIGURE_DEPENDS cli/*.c)
 add_executable(cli ${CLI_SOURCES})
 target_link_libraries(cli PRIVATE core)
 set_target_properties(cli PROPERTIES OUTPUT_NAME rlstab)
+
+include(cmake/install.cmake)
 
 if(RLSTAB_TESTS)
   enable_testing()

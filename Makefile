@@ -4,7 +4,7 @@ export CMAKE_GENERATOR ?= Ninja
 C_FILES = $(shell find include src cli tests -name '*.[ch]')
 CORES = $(shell getconf _NPROCESSORS_ONLN)
 
-.PHONY: all demo test lint sanitize mutants bench clean test-build
+.PHONY: all demo test lint sanitize mutants install wheel bench clean test-build
 .NOTPARALLEL:
 
 all:
@@ -43,6 +43,16 @@ sanitize:
 mutants: test-build .venv/installed
 	.venv/bin/python scripts/mutants.py $(FILES)
 
+install: all
+	cmake --install build $(if $(PREFIX),--prefix $(PREFIX))
+
+wheel:
+	@scripts/install-packages python
+	$(PYTHON) -m venv .venv-wheel
+	.venv-wheel/bin/pip install --quiet --disable-pip-version-check auditwheel patchelf
+	.venv-wheel/bin/pip wheel --quiet --no-deps --wheel-dir build-wheel .
+	PATH="$(CURDIR)/.venv-wheel/bin:$$PATH" auditwheel repair --wheel-dir dist build-wheel/*.whl
+
 bench: all .venv-bench/installed
 	.venv-bench/bin/python bench/run.py $(if $(SEED),--seed $(SEED)) $(JOBS)
 
@@ -55,4 +65,4 @@ bench: all .venv-bench/installed
 	@touch $@
 
 clean:
-	rm -rf build build-san .pytest_cache .mypy_cache .ruff_cache
+	rm -rf build build-san build-wheel dist .pytest_cache .mypy_cache .ruff_cache

@@ -68,9 +68,10 @@ typedef struct rlstab_array {
 /* `source` is the path of a JSON, .npz or .npy file, "-" for standard input, or "example:NAME". */
 rlstab_status rlstab_model_load(rlstab_context *context, const char *source, rlstab_model **model);
 rlstab_status rlstab_model_parse(rlstab_context *context, const char *json, rlstab_model **model);
-/* Copies what it needs: the arrays may be freed afterwards. */
+/* `json` holds any further keys, such as names or fractions, or is NULL. The model copies what it
+ * needs, so the arrays may be freed afterwards. */
 rlstab_status rlstab_model_from_arrays(rlstab_context *context, const rlstab_array *arrays,
-                                       size_t count, rlstab_model **model);
+                                       size_t count, const char *json, rlstab_model **model);
 void rlstab_model_free(rlstab_model *model);
 
 /* ---- Commands (docs/commands.md) ----
@@ -106,6 +107,9 @@ rlstab_status rlstab_verify(rlstab_context *context, const char *path, const cha
                             rlstab_value **result);
 /* Each learning rule's update, options and paper. */
 rlstab_status rlstab_rules(rlstab_context *context, rlstab_value **result);
+/* The model in the model file's form. */
+rlstab_status rlstab_model_document(rlstab_context *context, const rlstab_model *model,
+                                    rlstab_value **result);
 /* A built-in model in the model file's form or, for a NULL name, the list of them. */
 rlstab_status rlstab_example(rlstab_context *context, const char *name, rlstab_value **result);
 

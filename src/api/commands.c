@@ -62,6 +62,11 @@ static void fill_rules(job *job, const call *c, value *result) {
     command_rules(result);
 }
 
+static void fill_document(job *job, const call *c, value *result) {
+    settings_for_model(job, c);
+    model_to_document(c->model, result);
+}
+
 static void fill_example(job *job, const call *c, value *result) {
     if (c->argument)
         put_members(result, example_document(job, c->argument));
@@ -155,6 +160,11 @@ rlstab_status rlstab_verify(rlstab_context *context, const char *path, const cha
 
 rlstab_status rlstab_rules(rlstab_context *context, rlstab_value **result) {
     return run(context, (call){"rules", fill_rules}, result);
+}
+
+rlstab_status rlstab_model_document(rlstab_context *context, const rlstab_model *model,
+                                    rlstab_value **result) {
+    return run(context, (call){"a document", fill_document, .model = model}, result);
 }
 
 rlstab_status rlstab_example(rlstab_context *context, const char *name, rlstab_value **result) {

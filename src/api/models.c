@@ -15,28 +15,29 @@ typedef struct request {
 
 static const char EXAMPLE_PREFIX[] = "example:";
 
-static value *document_of_arrays(job *job, const request *r) {
-    value *document = value_new(job);
-    for (const rlstab_array *array = r->arrays; array < r->arrays + r->array_count; array++) {
+static value *document_of_parts(job *job, const request *r, const char *name) {
+    value *document =
+        r->json ? json_parse(job, (bytes){(char *)r->json, strlen(r->json)}, name) : value_new(job);
+    value_set_line(document, 0);
+    for (size_t i = 0; r->arrays && i < r->array_count; i++) {
+        const rlstab_array *array = r->arrays + i;
         double count = 1;
         for (size_t axis = 0; axis < array->rank && axis < 3; axis++)
             count *= (double)array->shape[axis];
         if (!array->key || array->rank > 3 || count > 1e10 || (count > 0 && !array->data) ||
             rlstab_get(document, array->key))
             job_fail(job, RLSTAB_BAD_INPUT,
-                     "arrays: number %td needs its own key, data, at most 3 dimensions and at most "
+                     "arrays: number %zu needs its own key, data, at most 3 dimensions and at most "
                      "1e10 entries",
-                     array - r->arrays);
+                     i);
         put_view(document, array);
     }
     return document;
 }
 
 static value *read_document(job *job, const request *r, const char *name) {
-    if (r->arrays)
-        return document_of_arrays(job, r);
-    if (r->json)
-        return json_parse(job, (bytes){(char *)r->json, strlen(r->json)}, name);
+    if (!r->source)
+        return document_of_parts(job, r, name);
     if (strncmp(r->source, EXAMPLE_PREFIX, strlen(EXAMPLE_PREFIX)) == 0)
         return example_document(job, r->source + strlen(EXAMPLE_PREFIX));
     return document_read(job, r->source, (array_keys){.bare = "P", .mask = "terminal"});
@@ -68,8 +69,8 @@ rlstab_status rlstab_model_parse(rlstab_context *context, const char *json, rlst
 }
 
 rlstab_status rlstab_model_from_arrays(rlstab_context *context, const rlstab_array *arrays,
-                                       size_t count, rlstab_model **model) {
-    return make(context, (request){.arrays = arrays, .array_count = count}, model);
+                                       size_t count, const char *json, rlstab_model **model) {
+    return make(context, (request){.json = json, .arrays = arrays, .array_count = count}, model);
 }
 
 void rlstab_model_free(rlstab_model *model) {

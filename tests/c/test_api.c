@@ -17,7 +17,7 @@ static rlstab_value *answer(rlstab_context *context, const rlstab_array *arrays,
                             const char *const *options) {
     rlstab_model *model = NULL;
     rlstab_value *result = NULL;
-    assert_int_equal(rlstab_model_from_arrays(context, arrays, count, &model), RLSTAB_OK);
+    assert_int_equal(rlstab_model_from_arrays(context, arrays, count, NULL, &model), RLSTAB_OK);
     assert_int_equal(rlstab_check(context, model, options, &result), RLSTAB_OK);
     rlstab_model_free(model);
     return result;
@@ -50,7 +50,7 @@ static void a_failure_names_its_cause_and_leaves_nothing(void **context) {
         {"states", (double[]){2}, 0, {0}},
         {"transitions", (double[]){0, 0, 1, 1, 1, 0, 0, NAN}, 2, {2, 4}}};
     rlstab_model *model = (rlstab_model *)context;
-    assert_int_equal(rlstab_model_from_arrays(*context, arrays, 2, &model), RLSTAB_BAD_INPUT);
+    assert_int_equal(rlstab_model_from_arrays(*context, arrays, 2, NULL, &model), RLSTAB_BAD_INPUT);
     assert_null(model);
     assert_non_null(strstr(rlstab_message(*context), "transitions[1][3]: NaN"));
     assert_int_equal(rlstab_model_parse(*context, "{\"states\": [", &model), RLSTAB_BAD_INPUT);
@@ -70,7 +70,7 @@ static void a_million_sparse_states_simulate(void **context) {
     const rlstab_array arrays[] = {{"states", (double[]){STATES}, 0, {0}},
                                    {"transitions", rows, 2, {STATES, 5}}};
     rlstab_model *model = NULL;
-    assert_int_equal(rlstab_model_from_arrays(*context, arrays, 2, &model), RLSTAB_OK);
+    assert_int_equal(rlstab_model_from_arrays(*context, arrays, 2, NULL, &model), RLSTAB_OK);
     free(rows);
 
     const char *options[] = {"algorithm", "q-learning", "discount", "0.5", "step-size",

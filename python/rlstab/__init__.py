@@ -1,0 +1,36 @@
+"""Is TD learning or Q-learning stable on this MDP?
+
+    model = rlstab.from_gymnasium(env, discount=0.99)
+    result = rlstab.check(model, "q-learning", step_size=0.1)
+    result.verdict, result.jsr.upper
+
+Each command is a function, each option a keyword, and each key of its JSON an attribute. A function
+takes a Model, a dictionary of a model's keys, or the path of a model file. `progress` may be False,
+or a function of the stage and the fraction done.
+"""
+
+from ._commands import bound, check, example, inspect, jsr, region, rules, simulate, verify
+from ._library import Error, FileError, InputError, NumericalError, OutOfMemory
+from ._model import Model, from_gymnasium, load
+from ._result import Result
+
+__all__ = [
+    "Error",
+    "FileError",
+    "InputError",
+    "Model",
+    "NumericalError",
+    "OutOfMemory",
+    "Result",
+    "bound",
+    "check",
+    "example",
+    "from_gymnasium",
+    "inspect",
+    "jsr",
+    "load",
+    "region",
+    "rules",
+    "simulate",
+    "verify",
+]

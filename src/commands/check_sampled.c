@@ -24,7 +24,6 @@ static void explain_undecided(job *job, verdict of_mean, value *result) {
 }
 
 verdict check_sampled(prover *pr, const dynamics *mean, verdict of_mean) {
-    (void)mean;
     job *job = pr->proof.job;
     const problem *p = pr->proof.problem;
     if (p->rule->stays_bounded && p->rule->stays_bounded(p)) {
@@ -32,8 +31,12 @@ verdict check_sampled(prover *pr, const dynamics *mean, verdict of_mean) {
         prefix_text(job, pr->result, "reason",
                     "Each sampled update averages the old value with a discounted target, so every "
                     "run stays bounded.");
+        put_moment_growth(job, p, mean, pr->result);
         return STABLE;
     }
+    verdict of_moments = p->rule->control ? UNDECIDED : check_moments(pr, mean, of_mean);
+    if (of_moments != UNDECIDED)
+        return of_moments;
     if (of_mean == STABLE && check_sampled_by_drift(pr) == STABLE)
         return STABLE;
     explain_undecided(job, of_mean, pr->result);

@@ -16,4 +16,7 @@ void check_linear_require_size(job *job, const problem *p, size_t size); /* of t
  * those on the mean dynamics. It is proved if the prover has kept evidence for it. */
 verdict check_sampled(prover *pr, const dynamics *mean, verdict of_mean);
 verdict check_sampled_by_drift(prover *pr); /* its part for Q-learning: STABLE or UNDECIDED */
+verdict check_moments(prover *pr, const dynamics *mean, verdict of_mean); /* for a linear rule */
+/* Only `second_moment_growth`, where it is cheap, for a run that is known to be stable. */
+void put_moment_growth(job *job, const problem *p, const dynamics *mean, value *result);
 void prefix_text(job *job, value *result, const char *key, const char *sentence);

@@ -20,6 +20,9 @@ verdict by_unit_weights(const proof *p);
 verdict by_convex_update(const proof *p);
 verdict by_drift_inequality(const proof *p);
 
+/* For the sampled run of a linear rule: STABLE or UNSTABLE, or it rejects. */
+verdict by_second_moment_forms(const proof *p);
+
 /* For `region`: proves the verdict of each stretch that has one, or rejects. */
 void by_crossing_polynomial(const proof *p, const stretches *claimed);
 

@@ -13,6 +13,7 @@ static const struct {
     verdict (*shown)(const proof *p);
 } KINDS[] = {
     {"convex-update", by_convex_update},
+    {"second-moment-forms", by_second_moment_forms},
     {"drift-inequality", by_drift_inequality},
 };
 enum { KIND_COUNT = sizeof KINDS / sizeof *KINDS };

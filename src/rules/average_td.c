@@ -38,6 +38,7 @@ const rule AVERAGE_TD = {
     .parameters = OPTION_BIT(OPTION_LAMBDA) | OPTION_BIT(OPTION_ETA),
     .reward_rate = RATE_ALWAYS,
     .on_policy_only = true,
+    .linear = {.error_x = PLUS_ONE, .second_guess = MINUS_ONE},
     .dynamics = mean_dynamics,
     .sampled = &(const sampled_rule){.loop_for = average_td_loop_for},
 };

@@ -80,6 +80,7 @@ const rule DIFFERENTIAL_TD = {
              "Processes\"; Antrobius and Zhang, \"On the Divergence of Differential Temporal "
              "Difference Learning without Local Clocks\"",
     .reward_rate = RATE_ALWAYS,
+    .linear = {.error_x = PLUS_RHO, .second_error = PLUS_RHO},
     .dynamics = mean_dynamics,
     .sampled = &sampled,
 };

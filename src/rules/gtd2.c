@@ -19,6 +19,10 @@ const rule GTD2 = {
              "with Linear Function Approximation\"",
     .parameters = OPTION_BIT(OPTION_DISCOUNT) | OPTION_BIT(OPTION_ETA),
     .has_second_weights = true,
+    .linear = {.guess_x = PLUS_RHO,
+               .guess_y = MINUS_RHO,
+               .second_error = PLUS_RHO,
+               .second_guess = MINUS_ONE},
     .dynamics = mean_dynamics,
     .sampled = &(const sampled_rule){.loop_for = gtd2_loop_for},
 };

@@ -44,6 +44,18 @@ typedef struct dynamics {
     matrix *leak; /* with `recurrent`: the row sums of `base`, free of its diagonal's rounding */
 } dynamics;
 
+/* One sample's update without a trace, by its coefficients. g is <x, h>, or J for a rule with no h:
+ *
+ *     theta += alpha (error_x delta x + guess_x g x + guess_y gamma g y)
+ *     J     += eta alpha (second_error delta + second_guess g)
+ *
+ * h moves by x times what J would, and by -eta alpha c h. Terms in the reward alone are left out.
+ */
+typedef enum sample_factor { NO_TERM, PLUS_ONE, MINUS_ONE, PLUS_RHO, MINUS_RHO } sample_factor;
+typedef struct linear_update {
+    sample_factor error_x, guess_x, guess_y, second_error, second_guess;
+} linear_update;
+
 struct rule {
     const char *name;
     const char *title;          /* as a sentence has it: "differential TD" */
@@ -54,6 +66,7 @@ struct rule {
     bool on_policy_only, has_emphasis, has_second_weights;
     double usual_regularization;
     dynamics *(*dynamics)(algebra algebra, const problem *p);
+    linear_update linear; /* for the second moments; left out by a rule that is not of that form */
     const struct sampled_rule *sampled; /* its update, for the simulator (simulate/engine.h) */
     /* Whether every sampled update at the constant step is a convex combination of bounded terms,
      * decided exactly. NULL if it never is. */

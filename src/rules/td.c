@@ -59,6 +59,7 @@ const rule TD = {
              "Tomar and Sutton, \"Reward Centering\"",
     .parameters = OPTION_BIT(OPTION_DISCOUNT) | OPTION_BIT(OPTION_LAMBDA) | OPTION_BIT(OPTION_ETA),
     .reward_rate = RATE_WITH_ETA,
+    .linear = {.error_x = PLUS_RHO, .second_error = PLUS_RHO},
     .dynamics = td_dynamics,
     .sampled = &(const sampled_rule){.loop_for = td_loop_for, .is_idle = td_is_idle},
     .stays_bounded = stays_bounded,

@@ -20,6 +20,10 @@ const rule TDC = {
              "with Linear Function Approximation\"",
     .parameters = OPTION_BIT(OPTION_DISCOUNT) | OPTION_BIT(OPTION_ETA),
     .has_second_weights = true,
+    .linear = {.error_x = PLUS_RHO,
+               .guess_y = MINUS_RHO,
+               .second_error = PLUS_RHO,
+               .second_guess = MINUS_RHO},
     .dynamics = mean_dynamics,
     .sampled = &(const sampled_rule){.loop_for = tdc_loop_for},
 };

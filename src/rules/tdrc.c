@@ -22,6 +22,10 @@ const rule TDRC = {
         OPTION_BIT(OPTION_DISCOUNT) | OPTION_BIT(OPTION_ETA) | OPTION_BIT(OPTION_REGULARIZATION),
     .usual_regularization = 1,
     .has_second_weights = true,
+    .linear = {.error_x = PLUS_RHO,
+               .guess_y = MINUS_RHO,
+               .second_error = PLUS_RHO,
+               .second_guess = MINUS_ONE},
     .dynamics = mean_dynamics,
     .sampled = &(const sampled_rule){.loop_for = tdrc_loop_for},
 };

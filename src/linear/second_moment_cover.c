@@ -1,0 +1,142 @@
+#include "linear/second_moment_cover.h"
+
+#include "sdp/dense.h"
+
+#include <cblas.h>
+#include <math.h>
+#include <string.h>
+
+enum { DEEPEST_SPLIT = 30, MOST_KNOTS = 400, MOST_RESCALINGS = 40 };
+
+/* Near an edge X has a pole, which this takes out. */
+double knot_scale(const probe *knot, size_t part) {
+    const moment_operator *op = knot->moments->part[part];
+    const double *own = knot->forms[part], *common = own + op->residual_length;
+    double total = 0;
+    for (size_t node = 0; node < op->nodes; node++)
+        for (size_t i = 0; i < op->size; i++) {
+            size_t k = packed_length(i + 1) - 1;
+            total += fabs(own[node * op->packed + k] + common[k]);
+        }
+    return 1 / total;
+}
+
+static bool all_definite(const moment_operator *op, const double *residual) {
+    for (size_t node = 0; node < op->nodes; node++) {
+        form_unpack(op->size, residual + node * op->packed, op->square);
+        if (!cholesky_lower(op->size, op->square))
+            return false;
+    }
+    return true;
+}
+
+/* step L X, a share of the way along. A NULL `low` is step 0, with the common form of `high`. */
+static double *fall_between(const moment_path *path, const probe *low, const probe *high,
+                            size_t part, double share) {
+    const moments *m = high->moments;
+    if (path->varies == ALONG_SYSTEMS)
+        m = path->system_at(path->data, low->at + share * (high->at - low->at));
+    const moment_operator *op = m->part[part];
+    double *forms = NEW(m->job, double, op->forms_length);
+    double *fall = NEW(m->job, double, op->residual_length);
+    double step = share * high->step, excess = step * high->shift, scale = knot_scale(high, part);
+    cblas_daxpy((int)op->forms_length, share * scale, high->forms[part], 1, forms, 1);
+    if (low) {
+        cblas_daxpy((int)op->forms_length, (1 - share) * knot_scale(low, part), low->forms[part], 1,
+                    forms, 1);
+        step += (1 - share) * low->step;
+        excess += (1 - share) * low->step * low->shift;
+    } else {
+        cblas_daxpy((int)op->packed, (1 - share) * scale, high->forms[part] + op->residual_length,
+                    1, forms + op->residual_length, 1);
+    }
+    moment_apply(op, step, excess / step, forms, fall);
+    *m->work -= 2 * op->work;
+    cblas_dscal((int)op->residual_length, step, fall, 1);
+    return fall;
+}
+
+static bool part_is_joined(const moment_path *path, const probe *low, const probe *high,
+                           size_t part) {
+    const moment_operator *op = high->moments->part[part];
+    job_mark_t mark = job_mark(op->job);
+    double *first = fall_between(path, low, high, part, 1.0 / 3);
+    double *second = fall_between(path, low, high, part, 2.0 / 3);
+    double low_factor = low ? low->step * knot_scale(low, part) : 0;
+    double high_factor = high->step * knot_scale(high, part);
+    for (size_t k = 0; k < op->residual_length; k++) {
+        double start = low ? low_factor * low->residual[part][k] : 0;
+        double end = high_factor * high->residual[part][k], a = first[k], b = second[k];
+        first[k] = -5 * start + 18 * a - 9 * b + 2 * end;
+        second[k] = 2 * start - 9 * a + 18 * b - 5 * end;
+    }
+    bool is_joined = all_definite(op, first) && all_definite(op, second);
+    job_release(op->job, mark);
+    return is_joined;
+}
+
+static bool are_joined(const moment_path *path, const probe *low, const probe *high) {
+    if (high->seeming == UNSTABLE)
+        return low->part == high->part && part_is_joined(path, low, high, high->part);
+    for (size_t part = 0; part < high->moments->count; part++)
+        if (!part_is_joined(path, low, high, part))
+            return false;
+    return true;
+}
+
+moment_cover cover_from(const probe *first) {
+    moment_cover cover = {NEW(first->moments->job, const probe *, MOST_KNOTS), 1};
+    cover.knots[0] = first;
+    return cover;
+}
+
+static probe *extend(const moment_path *path, moment_cover *cover, probe *last, int depth) {
+    const probe *low = cover->knots[cover->count - 1];
+    if (last == low)
+        return NULL;
+    if (last->seeming != low->seeming || cover->count == MOST_KNOTS)
+        return last;
+    if (are_joined(path, low, last)) {
+        cover->knots[cover->count++] = last;
+        return NULL;
+    }
+    if (depth == DEEPEST_SPLIT || *low->moments->work <= 0)
+        return last;
+    probe *middle = path_probe(path, place_between(low->at, last->at), low, last);
+    probe *obstacle = extend(path, cover, middle, depth + 1);
+    return obstacle ? obstacle : extend(path, cover, last, depth + 1);
+}
+
+probe *cover_extend(const moment_path *path, moment_cover *cover, probe *last) {
+    return extend(path, cover, last, 0);
+}
+
+/* Independent samples have one node, whose form is the common one: any stable step will do. */
+static probe *first_knot(const moment_path *path, probe *hint) {
+    double step = 0.5 / path->moments->rate;
+    for (int i = 0; i<MOST_RESCALINGS && * path->moments->work> 0; i++, step /= 3) {
+        hint = path_probe(path, step, hint, NULL);
+        if (hint->verdict == STABLE && are_joined(path, NULL, hint))
+            return hint;
+    }
+    return NULL;
+}
+
+safe_steps first_stable_steps(const moment_path *path, probe *hint) {
+    probe *inside = first_knot(path, hint), *outside = NULL;
+    if (!inside)
+        return (safe_steps){0};
+    safe_steps found = {cover_from(inside)};
+    found.cover.from_zero = true;
+    for (int i = 0; i < MOST_RESCALINGS && !outside; i++)
+        outside = cover_extend(path, &found.cover,
+                               path_probe(path, 2 * found.cover.knots[found.cover.count - 1]->at,
+                                          found.cover.knots[found.cover.count - 1], NULL));
+    /* An obstacle on the way to the edge shows that there is an earlier one. */
+    while (outside && outside->seeming != STABLE && *path->moments->work > 0) {
+        found.edge = path_edge(path, (probe *)found.cover.knots[found.cover.count - 1], outside);
+        outside = cover_extend(path, &found.cover, found.edge.inside);
+        found.edge.is_sharp &= !outside;
+    }
+    return found;
+}

@@ -36,6 +36,7 @@ def lingering(feature):
         "transitions": [[0, 0, 0, 0.5], [0, 0, 1, 0.5], [1, 0, 1, 1]],
         "features": [[feature], [1]],
         "start": [1, 0],
+        "terminal": [],
         "discount": 0.5,
     }
 

@@ -102,7 +102,8 @@ def test_an_end_too_long_for_a_fraction_is_a_root():
 
 def test_an_unstable_mean_says_nothing_certain_about_a_trajectory():
     trajectory, independent = (
-        check("example:clock-25", eta="1/275", step_size="0.1", iid=iid) for iid in (False, True)
+        answer("check", "example:baird-td", algorithm="td", step_size="0.1", **options)
+        for options in ({"lambda": 0.1}, {"iid": True})
     )
     assert trajectory["summary"].startswith("unstable: the averaged update of")
     assert "independent samples" in trajectory["notes"][-1]
@@ -217,7 +218,7 @@ def test_proofs_are_the_default_only_where_they_are_cheap():
 
 
 def test_an_undecided_run_is_not_proved_though_its_mean_is():
-    result, certificate = certified("check", "example:clock-25", step_size="1e-4", **TD)
+    result, certificate = certified("check", "example:clock-25", step_size="1e-4", n_step=2, **TD)
     assert (result["verdict"], result["proved"]) == ("undecided", False)
     assert certificate["claim"]["mean_verdict"] == "stable"
 

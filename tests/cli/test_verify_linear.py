@@ -18,7 +18,7 @@ RING = {
 LOCAL = {"clock": "local", "step_size": "1/n^0.1"}
 SOURCES = {
     "point": ("check", PAPER, {"eta": "1/275"}),
-    "sampled": ("check", PAPER, {"step_size": "1e-4"}),
+    "sampled": ("check", PAPER, {"step_size": "1e-4", "n_step": 2}),
     "balls": ("check", PAPER, {"eta": "1/275", **LOCAL}),
     "stable form": ("check", "example:clock-40", {"eta": "0.001"}),
     "unstable form": ("check", "example:clock-40", {"eta": "0.02"}),

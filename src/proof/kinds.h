@@ -9,7 +9,7 @@ verdict by_characteristic_polynomial(const proof *p);
 verdict by_lyapunov_form(const proof *p);
 verdict by_equal_weights(const proof *p);
 verdict by_switching(const proof *p);
-/* UNSTABLE, or it rejects. A ray, of one policy, may be of a problem from problem_across. */
+/* UNSTABLE, or it rejects. The problem must switch, and may come from problem_across. */
 verdict by_witness(const proof *p, const value *witness);
 verdict by_discounted_table(const proof *p);
 /* These hold at every eta, and so serve `region` too. */

@@ -67,14 +67,14 @@ static double round_within(job *job, double wanted, double lower, double upper) 
     return rounded;
 }
 
-typedef struct finding {
+typedef struct eta_search {
     const pencil *pencil;
     region region;
-} finding;
+} eta_search;
 
 static void find_region(job *job, void *data) {
     (void)job;
-    finding *f = data;
+    eta_search *f = data;
     f->region = region_of(f->pencil);
 }
 
@@ -85,7 +85,7 @@ static double distance_to(const interval *range, double eta) {
 const char *put_stable_eta(const problem *p, const pencil *over_eta, value *result) {
     job *job = over_eta->job;
     double eta = p->settings.eta.value;
-    finding f = {.pencil = over_eta};
+    eta_search f = {.pencil = over_eta};
     put_null(result, "nearest_stable_eta");
     if (job_try(job, find_region, &f)) {
         job_poll(job);

@@ -18,9 +18,3 @@ const char *put_stable_eta(const problem *p, const pencil *over_eta, value *resu
 
 /* The clock and steps that are stable at every eta, as a sentence. */
 const char *safe_clock(const problem *p);
-
-/* Puts `question`, `proved`, `threshold` and a list for each verdict, as they follow from the
- * region of the mean dynamics. Returns the region that it has put. */
-region put_stretches(job *job, const problem *p, const region *of_mean, bool is_proved,
-                     value *claim);
-size_t count_intervals(const region *r, verdict v);

@@ -16,8 +16,9 @@ typedef struct trial {
     const char *theorem;
     bool is_exact;
     slong precision;
-    verdict verdict; /* for a point */
-    region region;   /* for a region */
+    verdict verdict;       /* for a point */
+    region region;         /* for a region, */
+    const finding *of_run; /* with what is proved of the sampled run */
 } trial;
 
 static const char *theorem_for(const problem *p) {
@@ -71,23 +72,27 @@ static void propose_polynomial(job *job, void *data, value *claim, value *eviden
     put_polynomial_evidence(job, t, "characteristic-polynomial", 1, evidence);
 }
 
-static void propose_form(job *job, void *data, value *claim, value *evidence) {
-    const trial *t = data;
-    const settings *s = &t->problem->settings;
-    size_t n = t->mean->size - (t->mean->quotient != NULL);
-    require_affordable(job, t->problem, 2.5e-8 * pow((double)n, 3));
-    put_verdicts(t->problem, t->verdict, UNDECIDED, true, claim);
+void put_form(growth_form f, verdict v, value *evidence) {
+    size_t n = f.form->rows;
     put_text(evidence, "kind", "lyapunov-form");
     put_number(evidence, "precision", FORM_PRECISION);
-    matrix *form =
-        lyapunov_form(dynamics_matrix(t->mean, s->eta),
-                      schedule_is_constant(&s->step_size) ? s->step_size.scale.value : 0);
-    if (t->verdict == STABLE) {
-        put_array(evidence, "factor", form_factor(form)->entries, n * n);
-    } else {
-        put_array(evidence, "form", form->entries, n * n);
-        put_array(evidence, "direction", most_negative_direction(form)->entries, n);
+    if (v == STABLE) {
+        put_array(evidence, "factor", n ? form_factor(f.form)->entries : NULL, n * n);
+        return;
     }
+    put_array(evidence, "form", f.form->entries, n * n);
+    put_array(evidence, "direction", most_negative_direction(f.form)->entries, n);
+    if (f.growth > 0)
+        put_number(evidence, "growth", f.growth);
+}
+
+static void propose_form(job *job, void *data, value *claim, value *evidence) {
+    const trial *t = data;
+    const matrix *a = dynamics_matrix(t->mean, t->problem->settings.eta);
+    require_affordable(job, t->problem, 2.5e-8 * pow((double)a->rows, 3));
+    put_verdicts(t->problem, t->verdict, UNDECIDED, true, claim);
+    put_form((growth_form){lyapunov_form(a, problem_constant_step(t->problem)), 0}, t->verdict,
+             evidence);
 }
 
 /* Within rounding of the boundary any verdict may hold, and the checker says which does. */
@@ -125,7 +130,7 @@ static void propose_whole_range(job *job, void *data, value *claim, value *evide
         chain_target_classes(job, p->chain, p->settings.n_step).count > 1 ? MARGINAL : STABLE;
     t->region =
         (region){job_copy(job, &(interval){0, INFINITY, everywhere}, 1, sizeof(interval)), 1};
-    put_stretches(job, p, &t->region, true, claim);
+    put_region_claim(job, p, &t->region, t->of_run, claim, evidence);
     put_text(evidence, "kind", "%s", t->theorem);
 }
 
@@ -139,14 +144,16 @@ static void propose_crossings(job *job, void *data, value *claim, value *evidenc
         mean->base, mean->left, mean->right, zero_modes(mean),
         schedule_is_constant(&s->step_size) ? &s->step_size.scale : NULL, t->precision);
     t->region = exact_region_of(&pencil, s->exact, evidence);
-    put_stretches(job, t->problem, &t->region, true, claim);
+    put_region_claim(job, t->problem, &t->region, t->of_run, claim, evidence);
 }
 
-bool prove_linear_region(prover *pr, region *found) {
+bool prove_linear_region(prover *pr, const finding *of_run, region *found) {
     const problem *p = pr->proof.problem;
-    trial t = {p, .theorem = theorem_for(p)};
+    trial t = {p, .theorem = theorem_for(p), .of_run = of_run};
     if (t.theorem)
         prover_attempt(pr, propose_whole_range, &t);
+    if (!is_differential_table(p) || problem_varied(p) != OPTION_ETA)
+        return false;
     bool is_rational = problem_is_rational(p);
     for (int exact = is_rational; exact >= (is_rational && p->settings.exact); exact--)
         for (int round = 0; round < PRECISION_ROUNDS && !pr->has_passed; round++) {

@@ -1,120 +1,107 @@
 /* `region`: the verdict of `check` for every value of one parameter. */
 #include "commands/command.h"
 #include "commands/over_eta.h"
+#include "commands/pieces.h"
 #include "commands/prove_linear.h"
-#include "linear/exact_region.h"
+#include "commands/region_words.h"
+#include "proof/switching.h"
 
 #include <math.h>
-#include <string.h>
 
-enum { MOST_RANGES_SHOWN = 4, LONGEST_FRACTION_SHOWN = 24 };
+static const double USUAL_SEARCH_SECONDS = 3;
 
-static const char *end_words(job *job, double end, const exact_end *exact) {
-    const char *fraction =
-        exact && exact->low == exact->high ? rational_text(job, exact->low) : NULL;
-    return fraction && strlen(fraction) <= LONGEST_FRACTION_SHOWN ? fraction
-                                                                  : job_format(job, "%.9g", end);
+typedef struct regions {
+    prover *prover;
+    finding of_mean, of_run;
+    double budget; /* the prover's at the start, which each way to a proof gets afresh */
+} regions;
+
+static void propose_pieces(job *job, void *data, value *claim, value *evidence) {
+    const regions *r = data;
+    put_members(evidence, r->of_mean.evidence);
+    put_region_claim(job, r->prover->proof.problem, &r->of_mean.region, &r->of_run, claim,
+                     evidence);
 }
 
-static const char *range_words(job *job, const interval *range) {
-    const char *lower = end_words(job, range->lower, range->exact_lower);
-    const char *upper = end_words(job, range->upper, range->exact_upper);
-    if (range->lower == 0)
-        return isinf(range->upper) ? "for every eta" : job_format(job, "for eta < %s", upper);
-    if (isinf(range->upper))
-        return job_format(job, "for eta > %s", lower);
-    return strcmp(lower, upper) == 0 ? job_format(job, "in a sliver at eta = %s", lower)
-                                     : job_format(job, "for %s < eta < %s", lower, upper);
+/* Each piece has been paid for once, so testing them all again needs no budget of its own. */
+static void prove_pieces(regions *r) {
+    prover *pr = r->prover;
+    pr->budget = LONGEST_PROOF_SECONDS;
+    pr->was_too_large = pr->proof.settings->proof != PROOF_OFF;
+    if (r->of_mean.evidence)
+        prover_attempt(pr, propose_pieces, r);
 }
 
-static const char *region_words(job *job, const region *r) {
-    const char *text = "";
-    for (size_t i = 0; i < r->interval_count && i < MOST_RANGES_SHOWN; i++)
-        text =
-            job_format(job, "%s%s%s %s", text, i ? "; " : "", verdict_name(r->intervals[i].verdict),
-                       range_words(job, &r->intervals[i]));
-    return r->interval_count > MOST_RANGES_SHOWN ? job_format(job, "%s; and %zu more ranges", text,
-                                                              r->interval_count - MOST_RANGES_SHOWN)
-                                                 : text;
+static bool covers_by_theorem(regions *r) {
+    pieces *all = pieces_new(r->prover, false);
+    interval whole = {0, problem_range_top(r->prover->proof.problem), STABLE};
+    bool holds = pieces_attempt_theorem(all, "discounted-table", whole) ||
+                 pieces_attempt_theorem(all, "key-matrix", whole);
+    r->of_mean = pieces_finish(all);
+    return holds;
 }
 
-static const char *reason_for(job *job, const problem *p, const region *of_mean) {
-    question asked = question_asked(p);
-    const char *boundary = asked == ODE_QUESTION ? "imaginary axis" : "unit circle";
-    const char *text =
-        job_format(job,
-                   "The stability of the mean dynamics changes only where one of their eigenvalues "
-                   "crosses the "
-                   "%s, and that happens at %zu value%s of eta.",
-                   boundary, of_mean->crossing_count, of_mean->crossing_count == 1 ? "" : "s");
-    if (count_intervals(of_mean, UNDECIDED))
-        text = job_format(job,
-                          "The stability of the mean dynamics changes only where one of their "
-                          "eigenvalues crosses the %s. For some values of eta one lies within "
-                          "rounding error of it, so those are undecided.",
-                          boundary);
-    if (asked == SAMPLED_QUESTION)
-        text =
-            job_format(job,
-                       "%s Where the averaged update is unstable, %s. Where it is not, noise can "
-                       "still grow, and no test here rules that out.",
-                       text,
-                       run_follows_mean(p) ? "so is the sampled run"
-                                           : "a run along a trajectory may diverge too, but its "
-                                             "samples are dependent, so that is not proved");
-    return text;
+static bool switches(job *job, const problem *p) {
+    return p->rule->control && !has_one_mode(p, problem_dynamics((algebra){job, DOUBLES, 0}, p));
 }
 
-static void put_advice(const problem *p, question asked, const region *of_mean, value *result) {
-    if (asked == SAMPLED_QUESTION)
-        put_text(result, "advice",
-                 "Use a decaying step, for which the mean dynamics decide, or add --mean to ask "
-                 "about the averaged update alone.");
-    else if (asked == MEAN_QUESTION)
-        add_note(result, "This is about the averaged update: a sampled run at the same step can "
-                         "still blow up.");
-    else if (count_intervals(of_mean, UNSTABLE) && count_intervals(of_mean, STABLE))
-        put_text(result, "advice", "Choose eta well inside a stable range. %s", safe_clock(p));
+static void search_for_pieces(regions *r, finding (*finder)(prover *pr)) {
+    prover *pr = r->prover;
+    job *job = pr->proof.job;
+    if (!settings_given(pr->proof.settings, OPTION_TIME_LIMIT) && !pr->is_required)
+        job_set_time_limit(job, USUAL_SEARCH_SECONDS);
+    pr->budget = r->budget;
+    r->of_mean = finder(pr);
+    if (job_time_left(job) == 0 && count_intervals(&r->of_mean.region, UNDECIDED))
+        add_note(pr->result, "The search ran out of time; a longer --time-limit may leave less "
+                             "undecided.");
+    prove_pieces(r);
 }
 
-static void put_crossings(const region *found, value *result) {
-    value *crossings = put_list(result, "crossings");
-    for (size_t i = 0; i < found->crossing_count; i++) {
-        value *item = put_object(crossings, NULL);
-        put_number(item, "eta", found->crossings[i].eta);
-        put_number(item, "frequency", found->crossings[i].frequency);
+static region_method find_mean_region(job *job, const problem *p, regions *r) {
+    prover *pr = r->prover;
+    if (covers_by_theorem(r)) {
+        prove_pieces(r);
+        return BY_PIECES;
     }
+    if (switches(job, p)) {
+        if (p->settings.exact)
+            job_fail(job, RLSTAB_BAD_INPUT,
+                     "--exact is for linear rules, and %s has a maximum; leave it out",
+                     p->rule->name);
+        search_for_pieces(r, region_of_switching);
+        return BY_PIECES;
+    }
+    pr->budget = r->budget;
+    if (prove_linear_region(pr, &r->of_run, &r->of_mean.region))
+        return BY_CROSSINGS;
+    if (p->settings.exact)
+        job_fail(job, pr->was_too_large ? RLSTAB_TOO_LARGE : RLSTAB_NUMERICAL_FAILURE,
+                 "%s: --exact is out of reach: %s; leave it out for a region in floating point",
+                 p->model->source, pr->obstacle);
+    if (is_differential_table(p) && problem_varied(p) == OPTION_ETA) {
+        pencil over_eta =
+            pencil_of_problem(job, p, problem_dynamics((algebra){job, DOUBLES, 0}, p));
+        r->of_mean.region = region_of(&over_eta);
+        return BY_CROSSINGS;
+    }
+    search_for_pieces(r, region_by_forms);
+    return BY_PIECES;
 }
 
 void command_region(job *job, const problem *p, value *result) {
     settings_require(job, &p->settings, OPTION_OVER);
-    if (!is_differential_table(p))
-        job_fail(job, RLSTAB_BAD_INPUT,
-                 "region does not support %s; `rlstab check` judges one setting at a time",
-                 p->rule->name);
-    if (strcmp(p->settings.over, option_name(OPTION_ETA)) != 0)
-        job_fail(job, RLSTAB_BAD_INPUT, "--over %s: region can vary only eta", p->settings.over);
     prover *pr = prover_new(job, p, result);
-    region found;
-    if (!prove_linear_region(pr, &found)) {
-        if (p->settings.exact)
-            job_fail(job, pr->was_too_large ? RLSTAB_TOO_LARGE : RLSTAB_NUMERICAL_FAILURE,
-                     "%s: --exact is out of reach: %s; leave it out for a region in floating point",
-                     p->model->source, pr->obstacle);
-        pencil over_eta =
-            pencil_of_problem(job, p, problem_dynamics((algebra){job, DOUBLES, 0}, p));
-        found = region_of(&over_eta);
+    regions r = {pr, .budget = pr->budget};
+    r.of_run = region_of_sampled_run(pr);
+    region_method method = find_mean_region(job, p, &r);
+    /* A proof about the mean alone must not replace the run's stretches from floating point. */
+    if (!r.of_run.evidence && has_verdicts(&r.of_run.region)) {
+        pr->proof.claim = NULL;
+        pr->was_too_large = p->settings.proof != PROOF_OFF;
     }
-    region answer = put_stretches(job, p, &found, pr->has_passed, result);
-    put_text(result, "summary", "%s%s", region_words(job, &answer),
-             question_of_region(p) == question_asked(p)
-                 ? ""
-                 : " (`unstable` is about the averaged update)");
-    classes recurrent = chain_target_classes(job, p->chain, p->settings.n_step);
-    put_text(result, "reason", "%s%s%s", reason_for(job, p, &found),
-             is_balanced(p) ? " The run is on-policy, so eta moves only one real eigenvalue." : "",
-             explain_classes(job, p, &recurrent, result));
-    put_advice(p, question_asked(p), &found, result);
-    put_crossings(&found, result);
+    region answer =
+        put_stretches(job, p, &r.of_mean.region, &r.of_run.region, pr->proof.claim, result);
+    explain_region(job, p, &answer, &r.of_mean.region, method, result);
     prover_finish(pr);
 }

@@ -58,3 +58,45 @@ matrix *most_negative_direction(const matrix *form) {
                     !LAPACKE_dsyevd(LAPACK_ROW_MAJOR, 'V', 'U', n, vectors->entries, n, values));
     return matrix_pick_columns(vectors, (uint32_t[]){0}, 1);
 }
+
+bool seems_definite(const matrix *symmetric) {
+    int n = (int)symmetric->rows;
+    matrix *factor = matrix_dense(symmetric);
+    require_success(factor, true);
+    return n == 0 || !LAPACKE_dpotrf(LAPACK_COL_MAJOR, 'L', n, factor->entries, n);
+}
+
+/* The middle of the widest gap that the rates leave between 0 and the largest. */
+static double widest_gap(job *job, const double *rates, size_t count) {
+    double *sorted = job_copy(job, rates, count, sizeof(double));
+    LAPACKE_dlasrt('I', (int)count, sorted);
+    double middle = 0, widest = 0;
+    for (size_t i = 0; i < count; i++) {
+        double below = i ? fmax(0, sorted[i - 1]) : 0;
+        if (sorted[i] - below > widest) {
+            widest = sorted[i] - below;
+            middle = below + widest / 2;
+        }
+    }
+    return middle;
+}
+
+growth_form modal_form(const matrix *a, double step) {
+    size_t n = a->rows;
+    matrix *work = matrix_dense(a), *rows = matrix_zeros(a->algebra, n, n);
+    if (n == 0)
+        return (growth_form){rows, 0};
+    double *real = NEW(a->algebra.job, double, 3 * n), *imaginary = real + n, *rates = real + 2 * n;
+    require_success(work, true);
+    /* Read by columns this is A', whose right eigenvectors come out as the rows. */
+    require_success(rows, !LAPACKE_dgeev(LAPACK_COL_MAJOR, 'N', 'V', (int)n, work->entries, (int)n,
+                                         real, imaginary, NULL, 1, rows->entries, (int)n));
+    for (size_t i = 0; i < n; i++)
+        rates[i] = step * (real[i] * real[i] + imaginary[i] * imaginary[i]) / 2 - real[i];
+    double growth = widest_gap(a->algebra.job, rates, n);
+    matrix *signs = matrix_zeros(a->algebra, n, 1);
+    for (size_t i = 0; i < n; i++)
+        matrix_doubles(signs)[i] = rates[i] > growth ? -1 : 1;
+    return (growth_form){matrix_multiply(matrix_transpose(rows), matrix_scale_rows(signs, rows)),
+                         growth};
+}

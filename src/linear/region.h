@@ -16,6 +16,7 @@ typedef struct interval {
     double lower, upper;
     verdict verdict;
     const struct exact_end *exact_lower, *exact_upper; /* see exact_region.h; else NULL */
+    bool is_of_run; /* its verdict is on the sampled run, and not on the mean dynamics */
 } interval;
 
 /* The open intervals cover eta from 0 to infinity in order, and neighbours differ in verdict. Each

@@ -114,7 +114,8 @@ verdict by_characteristic_polynomial(const proof *p) {
 
 static const dynamics *rank_one_dynamics(const proof *p, algebra algebra) {
     const dynamics *mean = linear_dynamics(p, algebra);
-    require(p, mean->left, "eta's term does not have rank one");
+    require(p, mean->left && problem_varied(p->problem) == OPTION_ETA,
+            "eta's term does not have rank one");
     return mean;
 }
 

@@ -25,6 +25,9 @@ verdict by_second_moment_forms(const proof *p);
 
 /* For `region`: proves the verdict of each stretch that has one, or rejects. */
 void by_crossing_polynomial(const proof *p, const stretches *claimed);
+void by_pieces(const proof *p, const stretches *claimed);
 
 /* For the linear kinds: the dynamics, which must not switch. */
 const dynamics *linear_dynamics(const proof *p, algebra algebra);
+/* What the evidence's form proves of one matrix, or of all on the segment between two. */
+verdict verdict_of_form(const proof *p, const matrix *const *ends, size_t count);

@@ -1,6 +1,8 @@
 /* A quadratic form as evidence for a linear rule. */
 #include "algebra/dense.h"
+#include "algebra/scalar.h"
 #include "proof/kinds.h"
+#include "proof/pieces.h"
 #include "proof/switching.h"
 
 #include <math.h>
@@ -19,29 +21,40 @@ const dynamics *linear_dynamics(const proof *p, algebra algebra) {
     require(p, has_one_mode(p->problem, mean), "this kind of evidence is for linear rules");
     dynamics_fix_policy(mean);
     mean->recurrent = NULL;
-    if (!mean->left)
-        mean->left = mean->right = matrix_zeros(algebra, mean->size, 1);
     return mean;
 }
 
-/* With A x = m x, x* Q x = (2 Re m - step |m|^2) x* S x, and the bracket is positive just where the
- * mode decays. So Q > 0 makes as many modes grow as S has negative eigenvalues. */
-verdict by_lyapunov_form(const proof *p) {
+matrix *form_decrease(const matrix *form, const matrix *a, const matrix *b, const matrix *step,
+                      const matrix *growth) {
+    const matrix *pushed = matrix_multiply(form, b);
+    const matrix *sum = matrix_add(pushed, a == b ? pushed : matrix_multiply(form, a));
+    if (!scalar_is_zero(step->algebra, step->entries))
+        sum =
+            matrix_subtract(sum, matrix_scale(step, matrix_multiply(matrix_transpose(a), pushed)));
+    const matrix *half = matrix_of_number(form->algebra, (number){0.5, NULL});
+    sum = matrix_add(matrix_scale(half, sum), matrix_scale(growth, form));
+    return matrix_add(sum, matrix_transpose(sum));
+}
+
+/* Q > 0 makes x'Sx fall along every trajectory. With S > 0 that is stability. A start with
+ * x'Sx < 0 moves off at a rate above `growth`. */
+verdict verdict_of_form(const proof *p, const matrix *const *ends, size_t count) {
     algebra balls = evidence_balls(p);
-    const settings *s = &p->problem->settings;
-    matrix *a = dynamics_matrix(linear_dynamics(p, balls), s->eta);
-    size_t n = a->rows;
+    size_t n = ends[0]->rows;
     bool claims_growth = rlstab_get(p->evidence, "direction");
     matrix *given = evidence_matrix(p, p->evidence, claims_growth ? "form" : "factor", balls, n, n);
     matrix *form = claims_growth ? matrix_add(given, matrix_transpose(given))
                                  : matrix_multiply(matrix_transpose(given), given);
-    matrix *half = matrix_multiply(form, a);
-    matrix *decrease = matrix_add(half, matrix_transpose(half));
-    if (schedule_is_constant(&s->step_size))
-        decrease =
-            matrix_subtract(decrease, matrix_scale(matrix_of_number(balls, s->step_size.scale),
-                                                   matrix_multiply(matrix_transpose(a), half)));
-    require(p, surely_positive_definite(decrease), "the form does not fall along every trajectory");
+    const matrix *step = problem_parameter(balls, p->problem, OPTION_STEP_SIZE);
+    const matrix *growth = claims_growth && rlstab_get(p->evidence, "growth")
+                               ? evidence_matrix(p, p->evidence, "growth", balls, 1, 1)
+                               : matrix_zeros(balls, 1, 1);
+    require(p, arb_is_nonnegative(growth->entries), "the form's `growth` is negative");
+    for (size_t i = 0; i < count; i++)
+        for (size_t j = i; j < (arb_is_zero(step->entries) ? i + 1 : count); j++)
+            require(p,
+                    surely_positive_definite(form_decrease(form, ends[i], ends[j], step, growth)),
+                    "the form does not fall along every trajectory");
     if (!claims_growth)
         return STABLE;
     matrix *direction = evidence_matrix(p, p->evidence, "direction", balls, n, 1);
@@ -49,4 +62,10 @@ verdict by_lyapunov_form(const proof *p) {
     require(p, arb_is_negative(matrix_entry(level, 0)),
             "the form is not negative in the given direction");
     return UNSTABLE;
+}
+
+verdict by_lyapunov_form(const proof *p) {
+    const dynamics *mean = linear_dynamics(p, evidence_balls(p));
+    return verdict_of_form(p, (const matrix *[]){dynamics_matrix(mean, p->problem->settings.eta)},
+                           1);
 }

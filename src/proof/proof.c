@@ -2,6 +2,7 @@
 #include "proof/error_bound.h"
 #include "proof/jsr.h"
 #include "proof/kinds.h"
+#include "proof/pieces.h"
 
 #include <math.h>
 #include <string.h>
@@ -24,6 +25,7 @@ static const evidence_kind KINDS[] = {
     {"switching", .at_a_point = by_switching, .further_keys = "jsr|one_minus_jsr|growth_bounds|"},
     {"equal-weights", .at_a_point = by_equal_weights},
     {"crossing-polynomial", .over_a_region = by_crossing_polynomial},
+    {"pieces", .over_a_region = by_pieces},
 };
 enum { KIND_COUNT = sizeof KINDS / sizeof *KINDS };
 
@@ -102,15 +104,31 @@ static void check_point(const proof *p, const evidence_kind *kind) {
     check_mean(p, kind, of_mean);
 }
 
+/* Leaves to the mean dynamics' evidence what the sampled run's does not prove. */
+static stretches left_to_the_mean(const proof *p, const stretches *claimed, const value *on_run) {
+    proof run = *p;
+    run.evidence = on_run;
+    stretches left = on_run ? left_by_pieces(&run, claimed, true) : *claimed;
+    for (const stretch *s = left.items; s < left.items + left.count; s++)
+        require(
+            p,
+            s->verdict == UNDECIDED || (s->verdict == UNSTABLE &&
+                                        (s->is_of_mean || !on_run || run_follows_mean(p->problem))),
+            "mean dynamics that are %s do not decide the sampled run", verdict_name(s->verdict));
+    return left;
+}
+
 static void check_region(const proof *p, const evidence_kind *kind) {
     require_only_keys(p, p->claim,
                       "|parameters|question|proved|stable|unstable|marginal|undecided|threshold|");
-    require_question(p, question_of_region(p->problem));
+    require(p, problem_varied(p->problem) != OPTION_COUNT, "the options vary no parameter");
+    bool is_sampled = question_asked(p->problem) == SAMPLED_QUESTION;
+    const value *on_run = is_sampled ? rlstab_get(p->evidence, "sampled") : NULL;
+    require_question(p, on_run ? SAMPLED_QUESTION : question_of_region(p->problem));
     require_proved(p, true);
-    const char *over = p->problem->settings.over;
-    require(p, over && strcmp(over, option_name(OPTION_ETA)) == 0,
-            "the evidence is about eta, and the options vary something else");
     stretches claimed = read_stretches(p);
+    if (is_sampled)
+        claimed = left_to_the_mean(p, &claimed, on_run);
     if (kind->over_a_region) {
         kind->over_a_region(p, &claimed);
         return;

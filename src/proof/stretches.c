@@ -41,14 +41,17 @@ static void read_exact_end(const proof *p, stretch_end *end) {
         end->polynomial = read_polynomial(p, list_of(p, end->exact, "polynomial"));
 }
 
+bool is_infinite_end(const value *end) {
+    return strcmp(rlstab_key(end), "upper") == 0 &&
+           (rlstab_kind_of(end) == RLSTAB_NULL || rlstab_number(end) == INFINITY);
+}
+
 static stretch_end read_end(const proof *p, const value *item, const char *key) {
     stretch_end end = {.printed = member_of(p, item, key),
                        .exact = rlstab_get(item, job_format(p->job, "%s_exact", key))};
     if (rlstab_kind_of(end.exact) == RLSTAB_NULL)
         end.exact = NULL;
-    bool is_infinite = strcmp(key, "upper") == 0 && (rlstab_kind_of(end.printed) == RLSTAB_NULL ||
-                                                     rlstab_number(end.printed) == INFINITY);
-    if (is_infinite) {
+    if (is_infinite_end(end.printed)) {
         require(p, !end.exact, "an infinite end has a finite exact value");
         return end;
     }
@@ -95,11 +98,12 @@ static void check_joint(const proof *p, const stretch *before, const stretch *af
 static void check_threshold(const proof *p, const stretches *all) {
     const stretch *first = all->items;
     const value *claimed = member_of(p, p->claim, "threshold");
+    bool is_over_eta = problem_varied(p->problem) == OPTION_ETA;
     bool is_known =
         first->verdict == STABLE && all->count > 1 && all->items[1].verdict != UNDECIDED;
-    bool follows = first->verdict == UNSTABLE ? rlstab_number(claimed) == 0
-                   : is_known                 ? value_equal(claimed, first->upper.printed)
-                                              : rlstab_kind_of(claimed) == RLSTAB_NULL;
+    bool follows = is_over_eta && first->verdict == UNSTABLE ? rlstab_number(claimed) == 0
+                   : is_over_eta && is_known ? value_equal(claimed, first->upper.printed)
+                                             : rlstab_kind_of(claimed) == RLSTAB_NULL;
     require(p, follows, "`threshold` is not the first value at which stability is lost");
 }
 
@@ -110,15 +114,25 @@ static void read_list(const proof *p, verdict v, stretches *all) {
                    MOST_STRETCHES);
     all->items = job_resize(p->job, all->items, all->count + rlstab_count(list), sizeof(stretch));
     for (size_t i = 0; i < rlstab_count(list); i++) {
-        require(p,
-                question_asked(p->problem) != SAMPLED_QUESTION || v == UNSTABLE || v == UNDECIDED,
-                "mean dynamics that are %s do not decide the sampled run", verdict_name(v));
         const value *item = rlstab_item(list, i);
-        require_only_keys(p, item, "|lower|upper|lower_exact|upper_exact|");
+        require_only_keys(p, item, "|lower|upper|lower_exact|upper_exact|question|");
+        bool is_of_mean = rlstab_get(item, "question");
+        if (is_of_mean)
+            word_of(p, item, "question", (const char *[]){question_name(MEAN_QUESTION)}, 1);
+        require(p, !is_of_mean || question_asked(p->problem) == SAMPLED_QUESTION,
+                "only a region of the sampled run has stretches with a question of their own");
         all->items[all->count] =
-            (stretch){read_end(p, item, "lower"), read_end(p, item, "upper"), v};
+            (stretch){read_end(p, item, "lower"), read_end(p, item, "upper"), v, is_of_mean};
         check_rounded_inward(p, all->items + all->count++);
     }
+}
+
+static bool is_top(const proof *p, const stretch_end *end, double top) {
+    if (isinf(top) || !end->low)
+        return isinf(top) && !end->low;
+    return fmpq_is_one(end->low) && fmpq_is_one(end->high) &&
+           fmpq_is_one(rational_of(p, end->printed, "upper")) &&
+           rlstab_kind_of(end->exact) != RLSTAB_OBJECT;
 }
 
 stretches read_stretches(const proof *p) {
@@ -127,10 +141,15 @@ stretches read_stretches(const proof *p) {
         if (v != MARGINAL || rlstab_get(p->claim, verdict_name(v)))
             read_list(p, v, &all);
     qsort(all.items, all.count, sizeof(stretch), by_lower_end);
+    double top = problem_range_top(p->problem);
     require(p,
             all.count && fmpq_is_zero(all.items[0].lower.high) &&
-                !all.items[all.count - 1].upper.low,
-            "the stretches do not run from 0 to infinity");
+                is_top(p, &all.items[all.count - 1].upper, top),
+            "the stretches do not run from 0 to %s", isinf(top) ? "infinity" : "1");
+    stretch_end *outer[] = {&all.items[0].lower, &all.items[all.count - 1].upper};
+    for (int side = 0; side < 2; side++) /* these are no crossings */
+        *outer[side] =
+            (stretch_end){outer[side]->low, outer[side]->high, NULL, outer[side]->printed};
     for (size_t i = 1; i < all.count; i++)
         check_joint(p, all.items + i - 1, all.items + i);
     check_threshold(p, &all);

@@ -15,6 +15,7 @@ typedef struct stretch_end {
 typedef struct stretch {
     stretch_end lower, upper;
     verdict verdict;
+    bool is_of_mean; /* it has `question: mean` of its own */
 } stretch;
 
 typedef struct stretches {
@@ -25,3 +26,4 @@ typedef struct stretches {
 /* Also checks what needs no evidence: that the stretches leave no gap, that each printed end is its
  * exact one rounded inward, and that `threshold` follows. */
 stretches read_stretches(const proof *p);
+bool is_infinite_end(const value *end);

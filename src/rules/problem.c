@@ -3,6 +3,7 @@
 #include "base/words.h"
 #include "rules/rule.h"
 
+#include <math.h>
 #include <string.h>
 
 problem *problem_at(job *job, const problem *p, option_id id, number exact) {
@@ -50,6 +51,11 @@ option_id problem_varied(const problem *p) {
         if (word_index(p->settings.over, (const char *[]){option_name(id)}, 1) == 0)
             return id;
     return OPTION_COUNT;
+}
+
+double problem_range_top(const problem *p) {
+    option_id id = problem_varied(p);
+    return id == OPTION_DISCOUNT || id == OPTION_LAMBDA ? 1 : INFINITY;
 }
 
 bool problem_is_discounted_table(const problem *p) {

@@ -66,3 +66,4 @@ option_id problem_varied(const problem *p); /* the parameter of --over, or OPTIO
 
 /* Adds the `parameters` that the command used, and `notes` on what was assumed or adjusted. */
 void problem_describe(job *job, const problem *p, value *result);
+double problem_range_top(const problem *p); /* it varies from 0 to this: 1, or infinity */

@@ -52,10 +52,13 @@ matrix *dynamics_full_matrix(const dynamics *mean, number eta) {
     return matrix_add(mean->base, matrix_multiply(scaled, matrix_transpose(mean->right)));
 }
 
-matrix *dynamics_matrix(const dynamics *mean, number eta) {
-    matrix *full = dynamics_full_matrix(mean, eta);
+matrix *on_quotient(const dynamics *mean, const matrix *full) {
     return mean->quotient ? matrix_multiply(mean->quotient, matrix_multiply(full, mean->section))
-                          : full;
+                          : (matrix *)full;
+}
+
+matrix *dynamics_matrix(const dynamics *mean, number eta) {
+    return on_quotient(mean, dynamics_full_matrix(mean, eta));
 }
 
 double dynamics_weights(const problem *p, const dynamics *mean, const double *x, double *weights) {

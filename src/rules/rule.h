@@ -84,6 +84,7 @@ bool problem_is_rational(const problem *p);
 /* base + eta left right'. dynamics_matrix is the same on the quotient, if there is one. */
 matrix *dynamics_full_matrix(const dynamics *mean, number eta);
 matrix *dynamics_matrix(const dynamics *mean, number eta);
+matrix *on_quotient(const dynamics *mean, const matrix *full);
 /* In doubles: the weights at x, and J or 0. */
 double dynamics_weights(const problem *p, const dynamics *mean, const double *x, double *weights);
 double dynamics_reward_rate(const problem *p, const dynamics *mean, const double *x);

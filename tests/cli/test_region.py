@@ -208,7 +208,6 @@ def test_several_classes_are_named():
 def test_other_questions_are_refused():
     model = "example:clock-25"
     assert "--over" in refusal("region", model, algorithm="differential-td")
-    assert "only eta" in refusal("region", model, algorithm="differential-td", over="step-size")
-    assert "q-learning" in refusal(
-        "region", "example:scalar-q", algorithm="q-learning", over="discount"
+    assert "eta or step-size" in refusal(
+        "region", model, algorithm="differential-td", over="lambda"
     )

@@ -133,7 +133,11 @@ FALSE = [
         {"claim.unstable": EVERY_ETA, "claim.stable": [], "claim.threshold": 0},
         "at every eta",
     ),
-    ("whole range", {"options.over": "step-size", "claim.question": "mean", **UNNAMED}, "vary something else"),
+    (
+        "whole range",
+        {"options.over": "step-size", "claim.question": "mean", **UNNAMED},
+        "do not decide the sampled run",
+    ),
     ("region", NO_WINDOW, "may reach the boundary"),
     ("region", NO_WINDOW | {"evidence.cuts": []}, "above the last cut"),
     ("region", NO_WINDOW | {"evidence.cuts": ["1e-9", "1e9"]}, "may reach the boundary"),
@@ -167,6 +171,9 @@ FALSE = [
         {
             "claim.stable": lambda _: certificate("sampled region")["claim"]["undecided"],
             "claim.undecided": [],
+            "claim.threshold": lambda _: certificate("sampled region")["claim"]["undecided"][0][
+                "upper"
+            ],
         },
         "do not decide the sampled run",
     ),

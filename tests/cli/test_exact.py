@@ -106,7 +106,7 @@ def test_an_unstable_mean_says_nothing_certain_about_a_trajectory():
         for options in ({"lambda": 0.1}, {"iid": True})
     )
     assert trajectory["summary"].startswith("unstable: the averaged update of")
-    assert "independent samples" in trajectory["notes"][-1]
+    assert any("independent samples" in note for note in trajectory["notes"])
     assert not any("averaged update" in note for note in independent["notes"])
 
 

@@ -15,8 +15,49 @@ static void put_summary(job *job, const problem *p, conclusion found, value *res
              steps);
 }
 
+static const char *behavior_label(job *job, const problem *p) {
+    const settings *s = &p->settings;
+    if (settings_given(s, OPTION_EPSILON))
+        return job_format(job, "epsilon-greedy, with epsilon %s", number_text(job, s->epsilon));
+    if (settings_given(s, OPTION_TEMPERATURE))
+        return job_format(job, "softmax, at temperature %s", number_text(job, s->temperature));
+    return p->model->samples_pairs            ? "fixed, as in the model's `sampling`"
+           : p->model->behavior.weights.count ? "fixed, as in the model's `behavior`"
+                                              : "fixed, and uniform over the available actions";
+}
+
+/* The mean dynamics assume a fixed behaviour, so only what holds under any behaviour is said. */
+static void check_following(job *job, const problem *p, value *result) {
+    const option_id of_mean[] = {OPTION_MODES, OPTION_LYAPUNOV, OPTION_LYAPUNOV_RATE};
+    for (size_t i = 0; i < sizeof of_mean / sizeof *of_mean; i++)
+        if (settings_given(&p->settings, of_mean[i]))
+            job_fail(job, RLSTAB_BAD_INPUT,
+                     "--%s needs a fixed behaviour; leave out --epsilon and --temperature",
+                     option_name(of_mean[i]));
+    question asked = question_asked(p);
+    prover *pr = prover_new(job, p, result);
+    verdict of_run = asked == SAMPLED_QUESTION ? check_convex_update(pr) : UNDECIDED;
+    if (of_run == UNDECIDED) {
+        put_text(result, "reason",
+                 "The behaviour follows the weights. The only test here that covers that is for a "
+                 "discounted table, at a constant step that makes each update an average.");
+        put_text(result, "advice",
+                 "Try it with `rlstab simulate`. Without --epsilon and --temperature, `check` "
+                 "answers for the model's fixed `behavior`, which need not carry over.");
+    }
+    put_verdicts(p, UNDECIDED, of_run, false, result);
+    prover_finish(pr);
+    put_summary(job, p, conclude(asked, UNDECIDED, of_run), result);
+}
+
 void command_check(job *job, const problem *p, value *result) {
     question asked = question_asked(p);
+    if (p->rule->control)
+        put_text(result, "behavior", "%s", behavior_label(job, p));
+    if (problem_follows_weights(p)) {
+        check_following(job, p, result);
+        return;
+    }
     if (!p->switches && p->features.tabular) /* before the stationary distribution's cost */
         check_linear_require_size(job, p, p->chain->state_count);
     prover *pr = prover_new(job, p, result);

@@ -23,7 +23,7 @@ static void explain_undecided(job *job, verdict of_mean, value *result) {
                     "one with `rlstab simulate`. --mean asks about the averaged update alone.");
 }
 
-verdict check_sampled(prover *pr, const dynamics *mean, verdict of_mean) {
+verdict check_convex_update(prover *pr) {
     job *job = pr->proof.job;
     const problem *p = pr->proof.problem;
     if (p->rule->stays_bounded && p->rule->stays_bounded(p)) {
@@ -31,6 +31,15 @@ verdict check_sampled(prover *pr, const dynamics *mean, verdict of_mean) {
         prefix_text(job, pr->result, "reason",
                     "Each sampled update averages the old value with a discounted target, so every "
                     "run stays bounded.");
+        return STABLE;
+    }
+    return UNDECIDED;
+}
+
+verdict check_sampled(prover *pr, const dynamics *mean, verdict of_mean) {
+    job *job = pr->proof.job;
+    const problem *p = pr->proof.problem;
+    if (check_convex_update(pr) == STABLE) {
         put_moment_growth(job, p, mean, pr->result);
         return STABLE;
     }

@@ -152,7 +152,7 @@ static void join_sampled_run(prover *pr) {
     put_copy(evidence, "sampled", pr->sampled);
     pr->proof.claim = claim;
     pr->proof.evidence = evidence;
-    if (!pr->has_passed)
+    if (!pr->has_passed && !problem_follows_weights(pr->proof.problem))
         add_note(pr->result, "Only the verdict on the sampled run is proved; the figures on the "
                              "averaged update come from floating point.");
 }

@@ -15,6 +15,7 @@ void check_linear_require_size(job *job, const problem *p, size_t size); /* of t
 /* The verdict on the sampled run at a constant step, with its `reason` and `advice` put before
  * those on the mean dynamics. It is proved if the prover has kept evidence for it. */
 verdict check_sampled(prover *pr, const dynamics *mean, verdict of_mean);
+verdict check_convex_update(prover *pr);    /* its part that holds under any behaviour */
 verdict check_sampled_by_drift(prover *pr); /* its part for Q-learning: STABLE or UNDECIDED */
 verdict check_moments(prover *pr, const dynamics *mean, verdict of_mean); /* for a linear rule */
 /* Only `second_moment_growth`, where it is cheap, for a run that is known to be stable. */

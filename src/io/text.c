@@ -12,7 +12,7 @@ enum {
     LONGEST_INTEGER = 24
 };
 
-static const char *const LEADING[] = {"question", "reason", "advice"};
+static const char *const LEADING[] = {"question", "behavior", "reason", "advice"};
 static const char *const CLOSING[] = {"parameters", "notes"};
 static const char *const IN_THE_HEADLINE[] = {"summary", "verdict"};
 #define COUNT(keys) (sizeof(keys) / sizeof *(keys))

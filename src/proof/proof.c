@@ -76,6 +76,8 @@ static void check_parameters(const proof *p) {
 }
 
 static void check_mean(const proof *p, const evidence_kind *kind, verdict claimed) {
+    require(p, !kind->at_a_point || !problem_follows_weights(p->problem),
+            "the evidence assumes a fixed behaviour, and the options' follows the weights");
     verdict shown = kind->at_a_point ? kind->at_a_point(p) : UNDECIDED;
     require(p, shown != UNDECIDED || claimed == UNDECIDED,
             "the evidence does not decide the mean dynamics");

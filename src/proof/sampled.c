@@ -24,5 +24,8 @@ verdict proof_of_sampled_run(const proof *p, const value *evidence) {
         names[i] = KINDS[i].name;
     proof part = *p;
     part.evidence = evidence;
-    return KINDS[word_of(p, evidence, "kind", names, KIND_COUNT)].shown(&part);
+    size_t kind = word_of(p, evidence, "kind", names, KIND_COUNT);
+    require(p, KINDS[kind].shown == by_convex_update || !problem_follows_weights(p->problem),
+            "the evidence assumes a fixed behaviour, and the options' follows the weights");
+    return KINDS[kind].shown(&part);
 }

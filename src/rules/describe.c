@@ -17,10 +17,14 @@ static void describe_coverage(const problem *p, value *result) {
     const chain *c = p->chain;
     if (m->sampling.count)
         add_note(result, "Samples are independent, since the model has `sampling`.");
-    if (c->state_count < m->states)
+    if (c->state_count < m->states && !problem_follows_weights(p))
         add_note(result, "The behaviour keeps visiting %zu of the %zu states.", c->state_count,
                  m->states);
-    if (c->transient_count && !p->settings.iid && !option_is_for(p->settings.command, OPTION_STEPS))
+    if (problem_follows_weights(p))
+        add_note(result,
+                 "The behaviour follows the weights, so any `behavior` in the model is not used.");
+    else if (c->transient_count && !p->settings.iid &&
+             !option_is_for(p->settings.command, OPTION_STEPS))
         add_note(result,
                  "A run may first pass through %zu other state%s. Updates there are "
                  "finitely many and are left out, though they can shift the limit.",
@@ -38,7 +42,7 @@ static void describe_coverage(const problem *p, value *result) {
 void problem_describe(job *job, const problem *p, value *result) {
     value *parameters = put_object(result, "parameters");
     uint64_t unused = NOT_PARAMETERS | (RULE_PARAMETERS & ~p->rule->parameters) |
-                      (OPTION_BIT(OPTION_TOLERANCE) & ~p->settings.given);
+                      ((OPTION_BIT(OPTION_TOLERANCE) | BEHAVIOR_OPTIONS) & ~p->settings.given);
     if (p->rule->reward_rate == RATE_WITH_ETA && !p->has_reward_rate)
         unused |= OPTION_BIT(OPTION_ETA);
     for (option_id id = 0; id < OPTION_COUNT; id++)

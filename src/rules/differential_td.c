@@ -55,7 +55,7 @@ ALWAYS_INLINE bool update(learner *l, sample s, double step) {
     double gain = s.reward + (v[there] - v[here]), size = step * s.ratio, pull = l->eta * size;
     double value = v[from] + size * (gain - rate);
     rate = (rate + pull * gain) - pull * rate; /* in this order, little waits for the last J */
-    bool finite = !RARELY(!isfinite(value + rate)) || (isfinite(value) && isfinite(rate));
+    bool finite = !RARELY(!is_finite(value + rate)) || (isfinite(value) && isfinite(rate));
     if (!finite && s.ratio == 0)
         return true; /* only the unused delta overflowed */
     v[from] = value;
@@ -65,7 +65,7 @@ ALWAYS_INLINE bool update(learner *l, sample s, double step) {
 
 ENGINE_LOOP(differential_td_loop, update(l, s, step))
 
-static block_loop *loop_for(const learner *l) {
+static const rule_loops *loop_for(const learner *l) {
     return l->features ? td_loop_for(l) : differential_td_loop;
 }
 

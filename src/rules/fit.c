@@ -2,6 +2,8 @@
 #include "base/words.h"
 #include "rules/average_control.h"
 
+#include <string.h>
+
 static const number ONE = {1, NULL};
 
 static const char *rules_that_use(job *job, option_id id) {
@@ -87,6 +89,36 @@ static void fit_sampling(job *job, const problem *p) {
                  need && !p->rule->has_emphasis ? job_format(job, ", or %s", instead) : "");
 }
 
+static void fit_behavior(job *job, problem *p) {
+    const settings *s = &p->settings;
+    if (!problem_follows_weights(p))
+        return;
+    const char *name =
+        option_name(settings_given(s, OPTION_EPSILON) ? OPTION_EPSILON : OPTION_TEMPERATURE);
+    if (!(BEHAVIOR_OPTIONS & ~s->given))
+        job_fail(job, RLSTAB_BAD_INPUT, "--epsilon does not go with --temperature; give one");
+    if (!p->rule->control)
+        job_fail(job, RLSTAB_BAD_INPUT,
+                 "%s does not use --%s; that is for rules that learn action values, such as "
+                 "q-learning",
+                 p->rule->name, name);
+    if (s->mean || !(option_is_for(s->command, OPTION_SEEDS) || !strcmp(s->command, "check")))
+        job_fail(job, RLSTAB_BAD_INPUT,
+                 "%s needs a fixed behaviour, and with --%s it follows the weights; write one as "
+                 "the model's `behavior`, or use `rlstab simulate --%s` without --mean",
+                 s->mean ? "--mean" : s->command, name, name);
+    if (p->model->sampling.count)
+        job_fail(job, RLSTAB_BAD_INPUT,
+                 "%s: sampling: its samples are independent, and --%s needs a trajectory; take "
+                 "`sampling` out of the model",
+                 p->model->source, name);
+    if (s->iid)
+        job_fail(job, RLSTAB_BAD_INPUT, "--%s needs a trajectory; leave out --iid", name);
+    model *uniform = job_copy(job, p->model, 1, sizeof *uniform);
+    uniform->behavior = (policy){0};
+    p->model = uniform;
+}
+
 static void require_fading_memory(job *job, const problem *p) {
     const settings *s = &p->settings;
     if (number_compare(s->discount, ONE) != 0 ||
@@ -122,7 +154,8 @@ static void require_coverage(job *job, const problem *p) {
 
 static void require_verdict(job *job, const problem *p) {
     const schedule *steps = &p->settings.step_size;
-    chain_require_one_class(job, p->chain);
+    if (!problem_follows_weights(p))
+        chain_require_one_class(job, p->chain);
     require_fading_memory(job, p);
     if (!steps->text && p->settings.clock == LOCAL_CLOCK)
         job_fail(job, RLSTAB_BAD_INPUT,
@@ -143,9 +176,10 @@ problem *problem_new(job *job, const model *m, const settings *s) {
     p->settings.algorithm = p->rule->name;
     p->settings.iid |= m->sampling.count > 0;
     fit_parameters(job, p);
+    fit_behavior(job, p);
     fit_sampling(job, p);
     fit_features(job, p);
-    p->chain = chain_new(job, m);
+    p->chain = chain_new(job, p->model);
     fit_control(job, p);
     if (!p->rule->control)
         require_coverage(job, p);

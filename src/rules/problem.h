@@ -59,6 +59,13 @@ question question_of_region(const problem *p);
 /* Whether visit counts change the dynamics: at a constant step the two clocks are the same. */
 bool problem_has_local_weights(const problem *p);
 
+#define BEHAVIOR_OPTIONS (OPTION_BIT(OPTION_EPSILON) | OPTION_BIT(OPTION_TEMPERATURE))
+/* If so, `model` and `chain` have the uniform behaviour, which takes every action that a run can.
+ */
+static inline bool problem_follows_weights(const problem *p) {
+    return p->settings.given & BEHAVIOR_OPTIONS;
+}
+
 #define RULE_PARAMETERS                                                                            \
     (OPTION_BIT(OPTION_ETA) | OPTION_BIT(OPTION_DISCOUNT) | OPTION_BIT(OPTION_LAMBDA) |            \
      OPTION_BIT(OPTION_REGULARIZATION) | OPTION_BIT(OPTION_N_STEP) | OPTION_BIT(OPTION_REFERENCE))

@@ -39,101 +39,80 @@ ALWAYS_INLINE double change_of(sample s, double step, double value, double best)
 
 /* With reward centering the error subtracts J, which follows it. */
 ALWAYS_INLINE double centred(learner *l, double change, double step) {
-    if (!RARELY(l->eta != 0))
+    if (l->eta == 0)
         return change;
-    change -= step * l->scalars.reward_rate;
-    l->scalars.reward_rate += l->eta * change;
-    return isfinite(l->scalars.reward_rate) ? change : l->scalars.reward_rate;
+    double rate = l->scalars.reward_rate; /* in this order, little waits for the last J */
+    l->scalars.reward_rate = (rate + l->eta * change) - l->eta * step * rate;
+    return change - step * rate;
 }
 
-/* Every action is available, c = 0 and there is no J. */
-ALWAYS_INLINE bool update_plain_table(learner *l, sample s, double step, size_t actions) {
-    double *q = l->weights;
-    const double *next = q + s.next * actions;
-    double best = next[0];
-    for (size_t action = 1; action < actions; action++)
-        best = larger(best, next[action]);
-    q[s.row] += change_of(s, step, q[s.row], best);
-    return isfinite(q[s.row]);
+ALWAYS_INLINE bool rate_is_finite(const learner *l) {
+    return l->eta == 0 || is_finite(l->scalars.reward_rate);
+}
+
+ALWAYS_INLINE bool update_table(learner *l, sample s, double step) {
+    backup b = backup_of(l, s);
+    double value = b.value + centred(l, change_of(s, step, b.value, b.best), step);
+    l->weights[s.row] = value;
+    return is_finite(value) && rate_is_finite(l);
 }
 
 /* Regularisation shrinks a scale that all the weights share. It is multiplied out only before it
- * would vanish or grow, or a stored weight would overflow. */
-ALWAYS_INLINE bool update_table(learner *l, sample s, double step) {
-    double *q = l->weights, scale = l->scalars.scale, best = -INFINITY;
-    for (size_t pair = s.next * l->actions; pair < (s.next + 1U) * l->actions; pair++)
-        best = larger(best, scale * q[pair] + (l->penalty ? l->penalty[pair] : 0));
-    double change = centred(l, change_of(s, step, scale * q[s.row], best), step);
+ * would vanish, grow or change sign, or a stored weight would overflow. */
+ALWAYS_INLINE bool update_scaled_table(learner *l, sample s, double step) {
+    double *q = l->weights, scale = l->scalars.scale;
+    backup b = backup_of(l, s);
+    double change = centred(l, change_of(s, step, scale * b.value, scale * b.best), step);
     double decay = 1 - step * l->regularization;
     scale *= decay;
     double stored = q[s.row] + change * (1 / scale);
-    if (!RARELY(!(fabs(scale) > 0x1p-800 && fabs(scale) <= 1 && isfinite(stored)))) {
+    if (!RARELY(!(scale > 0x1p-800 && scale <= 1 && is_finite(stored)))) {
         q[s.row] = stored;
         l->scalars.scale = scale;
-        return true;
+        return rate_is_finite(l);
     }
     multiply_all(q, scale, l->count);
     q[s.row] += change;
     l->scalars.scale = 1;
-    return isfinite(largest_size(q, l->count));
+    return isfinite(largest_size(q, l->count)) && rate_is_finite(l);
 }
 
-/* With `blocks`, a state has one row of features and each action its own block of weights. Actions
- * are valued four at a time, the last one repeated if need be, beside the pair that was taken. */
-ALWAYS_INLINE bool update_linear(learner *l, sample s, double step, size_t width, bool few_actions,
-                                 bool blocks) {
-    size_t actions = l->actions, first_pair = s.next * actions;
-    const double *x = l->features + (blocks ? s.row / (uint32_t)actions : s.row) * width;
-    const double *y = l->features + (blocks ? s.next : first_pair) * width;
-    double *own = l->weights + (blocks ? s.row % (uint32_t)actions * width : 0);
-    double best = 0, values[MOST_DOTS] = {0};
-    for (size_t first = 0; first < (few_actions ? 1 : actions); first += 4) {
-        const double *rows[MOST_DOTS] = {[4] = x}, *weights[MOST_DOTS] = {[4] = own};
-        size_t action[4];
-        for (size_t k = 0; k < 4; k++) {
-            action[k] = first + k < actions ? first + k : actions - 1;
-            rows[k] = y + (blocks ? 0 : action[k] * width);
-            weights[k] = l->weights + (blocks ? action[k] * width : 0);
-        }
-        dots(MOST_DOTS, rows, weights, width, values);
-        for (size_t k = 0; k < 4; k++)
-            if (RARELY(l->penalty) && l->penalty[first_pair + action[k]] != 0)
-                values[k] = -INFINITY;
-        double most = larger(larger(values[0], values[1]), larger(values[2], values[3]));
-        best = first ? larger(best, most) : most;
-    }
-    double change = centred(l, change_of(s, step, values[4], best), step);
-    double decay = 1 - step * l->regularization;
-    if (RARELY(l->regularization != 0))
+ALWAYS_INLINE bool update_linear(learner *l, sample s, double step) {
+    backup b = backup_of(l, s);
+    double change = centred(l, change_of(s, step, b.value, b.best), step);
+    double decay = l->regularization != 0 ? 1 - step * l->regularization : 1;
+    if (RARELY(decay != 1))
         multiply_all(l->weights, decay, l->count);
-    add_multiple(own, change, x, width);
-    return still_finite(l, decay, change);
+    add_multiple(weights_of_pair(l, s.row), change, features_of_pair(l, s.row), l->width);
+    return finite_after(l, decay < -1 ? INFINITY : change * l->largest_feature) &&
+           rate_is_finite(l);
 }
 
-ENGINE_LOOP(two_actions_loop, update_plain_table(l, s, step, 2))
-ENGINE_LOOP(four_actions_loop, update_plain_table(l, s, step, 4))
-ENGINE_LOOP(plain_table_loop, update_plain_table(l, s, step, l->actions))
-ENGINE_LOOP(table_loop, update_table(l, s, step))
-ENGINE_LOOP(state_features_loop, update_linear(l, s, step, l->width, false, true))
-ENGINE_LOOP(many_actions_loop, update_linear(l, s, step, l->width, false, false))
-ENGINE_LOOP(one_vector_loop, update_linear(l, s, step, LANES, true, false))
-ENGINE_LOOP(two_vectors_loop, update_linear(l, s, step, 2 * LANES, true, false))
-ENGINE_LOOP(wide_loop, update_linear(l, s, step, l->width, true, false))
+#define PLAIN .all_available = true, .no_decay = true, .no_rate = true
+CONTROL_LOOP(plain_table_of_four, update_table(l, s, step), .tabular = true, .actions = 4, PLAIN)
+CONTROL_LOOP(table_of_two, update_table(l, s, step), .tabular = true, .actions = 2)
+CONTROL_LOOP(table_of_four, update_table(l, s, step), .tabular = true, .actions = 4)
+CONTROL_LOOP(any_table, update_table(l, s, step), .tabular = true)
+CONTROL_LOOP(scaled_table, update_scaled_table(l, s, step), .tabular = true)
+CONTROL_LOOP(plain_short_rows, update_linear(l, s, step), .rows = true, .actions = 4,
+             .width = 2 * LANES, PLAIN)
+CONTROL_LOOP(rows_of_four, update_linear(l, s, step), .rows = true, .actions = 4)
+CONTROL_LOOP(any_rows, update_linear(l, s, step), .rows = true)
+CONTROL_LOOP(any_blocks, update_linear(l, s, step), .blocks = true)
 
-static block_loop *loop_for(const learner *l) {
-    if (l->features && l->width < l->count)
-        return state_features_loop;
-    if (l->features && l->actions > 4)
-        return many_actions_loop;
-    if (l->features)
-        return l->width == LANES       ? one_vector_loop
-               : l->width == 2 * LANES ? two_vectors_loop
-                                       : wide_loop;
-    if (l->penalty || l->regularization != 0 || l->eta != 0)
-        return table_loop;
-    return l->actions == 2   ? two_actions_loop
-           : l->actions == 4 ? four_actions_loop
-                             : plain_table_loop;
+static const rule_loops *loop_for(const learner *l) {
+    bool plain = !l->penalty && l->regularization == 0 && l->eta == 0;
+    if (l->blocks)
+        return any_blocks;
+    if (!l->tabular && l->actions == 4)
+        return plain && l->width == 2 * LANES ? plain_short_rows : rows_of_four;
+    if (!l->tabular)
+        return any_rows;
+    if (l->regularization != 0)
+        return scaled_table;
+    if (l->actions == 4)
+        return plain ? plain_table_of_four : table_of_four;
+    return l->actions == 2 ? table_of_two : any_table;
 }
 
 const sampled_rule Q_LEARNING_SAMPLED = {.loop_for = loop_for};

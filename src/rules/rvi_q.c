@@ -66,55 +66,46 @@ static const void *prepare(job *job, const problem *p) {
     return table;
 }
 
-/* With fewer features than weights, a state has one row and each action its own block. */
-ALWAYS_INLINE const double *row_of(const learner *l, size_t pair, double **block) {
-    bool blocks = l->width < l->count;
-    *block = l->weights + (blocks ? pair % l->actions * l->width : 0);
-    return l->features + (blocks ? pair / l->actions : pair) * l->width;
-}
-
-ALWAYS_INLINE double pair_value(const learner *l, size_t pair, bool tabular) {
-    if (tabular)
+ALWAYS_INLINE double pair_value(const learner *l, uint32_t pair) {
+    if (l->tabular)
         return l->weights[pair];
-    double *block = NULL, value = 0;
-    const double *x = row_of(l, pair, &block), *weights = block;
+    const double *x = features_of_pair(l, pair), *weights = weights_of_pair(l, pair);
+    double value = 0;
     dots(1, &x, &weights, l->width, &value);
     return value;
 }
 
-ALWAYS_INLINE double largest_value(const learner *l, const reference *f, bool tabular) {
+ALWAYS_INLINE double largest_value(const learner *l, const reference *f) {
     double largest = -INFINITY;
     for (size_t k = 0; k < f->count; k++)
-        largest = larger(largest, pair_value(l, f->pairs[k], tabular));
+        largest = larger(largest, pair_value(l, f->pairs[k]));
     return largest;
 }
 
-ALWAYS_INLINE bool update(learner *l, sample s, double step, bool tabular) {
+ALWAYS_INLINE bool update(learner *l, sample s, double step) {
     const reference_table *table = l->prepared;
-    double best = -INFINITY, value = pair_value(l, s.row, tabular), rate = l->scalars.reward_rate;
-    for (size_t pair = s.next * l->actions; pair < (s.next + 1U) * l->actions; pair++)
-        if (!l->penalty || l->penalty[pair] == 0)
-            best = larger(best, pair_value(l, pair, tabular));
-    double change = step * (s.reward - rate - value) + step * best, *block = NULL;
-    if (tabular) {
-        l->weights[s.row] += change;
-    } else {
-        const double *x = row_of(l, s.row, &block);
-        add_multiple(block, change, x, l->width);
-    }
-    if (table->gain)
-        rate += change * table->gain[s.row];
-    else if (!tabular || value == rate || value + change > rate)
-        rate = largest_value(l, &table->reference, tabular);
+    backup b = backup_of(l, s);
+    double rate = l->scalars.reward_rate, uncentred = step * (s.reward - b.value) + step * b.best;
+    double change = uncentred - step * rate;
+    if (l->tabular)
+        l->weights[s.row] = b.value + change;
+    else
+        add_multiple(weights_of_pair(l, s.row), change, features_of_pair(l, s.row), l->width);
+    if (table->gain) /* in this order, little waits for the last f */
+        rate = (rate + table->gain[s.row] * uncentred) - table->gain[s.row] * step * rate;
+    else if (!l->tabular || b.value == rate || b.value + change > rate)
+        rate = largest_value(l, &table->reference);
     l->scalars.reward_rate = rate;
-    return isfinite(rate) && (tabular ? isfinite(value + change) : still_finite(l, 1, change));
+    return is_finite(rate) && (l->tabular ? is_finite(b.value + change)
+                                          : finite_after(l, change * l->largest_feature));
 }
 
-ENGINE_LOOP(rvi_table_loop, update(l, s, step, true))
-ENGINE_LOOP(rvi_linear_loop, update(l, s, step, false))
+CONTROL_LOOP(rvi_table_of_four, update(l, s, step), .tabular = true, .actions = 4)
+CONTROL_LOOP(rvi_table, update(l, s, step), .tabular = true)
+CONTROL_LOOP(rvi_linear, update(l, s, step), .linear = true)
 
-static block_loop *loop_for(const learner *l) {
-    return l->features ? rvi_linear_loop : rvi_table_loop;
+static const rule_loops *loop_for(const learner *l) {
+    return !l->tabular ? rvi_linear : l->actions == 4 ? rvi_table_of_four : rvi_table;
 }
 
 static const sampled_rule sampled = {.loop_for = loop_for, .prepare = prepare};

@@ -13,6 +13,8 @@ typedef enum option_id {
     OPTION_N_STEP,
     OPTION_REFERENCE,
     OPTION_STEP_SIZE,
+    OPTION_EPSILON,
+    OPTION_TEMPERATURE,
     OPTION_CLOCK,
     OPTION_IID,
     OPTION_MEAN,
@@ -53,6 +55,7 @@ typedef struct settings {
     uint64_t given;             /* an OPTION_BIT for each option that the caller set */
     const char *algorithm, *over, *output, *certificate;
     number eta, discount, lambda, regularization, tolerance, time_limit;
+    number epsilon, temperature;
     uint64_t n_step; /* 1 for a rule that has no such option */
     const char *reference, *modes;
     uint64_t lyapunov; /* its depth */

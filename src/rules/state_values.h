@@ -31,12 +31,6 @@ ALWAYS_INLINE double error_of(const learner *l, sample s, bool tabular) {
            value_of(l, l->weights, s.row, tabular);
 }
 
-/* A change this small cannot carry a finite number past the largest. */
-ALWAYS_INLINE bool finite_after(const learner *l, double change) {
-    return !RARELY(!(change < 1e290)) ||
-           (isfinite(largest_size(l->weights, l->room)) && isfinite(l->scalars.reward_rate));
-}
-
 /* z = ratio (z + emphasis x), weights += size z, and z decays for the next step. */
 ALWAYS_INLINE double follow_trace(learner *l, sample s, double emphasis, double size,
                                   bool tabular) {
@@ -57,6 +51,6 @@ ALWAYS_INLINE double follow_trace(learner *l, sample s, double emphasis, double 
 #define STATE_VALUE_LOOPS(name, update)                                                            \
     ENGINE_LOOP(name##_table, update(l, s, step, true))                                            \
     ENGINE_LOOP(name##_linear, update(l, s, step, false))                                          \
-    static block_loop *name##_loop_for(const learner *l) {                                         \
+    static const rule_loops *name##_loop_for(const learner *l) {                                   \
         return l->features ? name##_linear : name##_table;                                         \
     }

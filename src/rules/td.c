@@ -41,7 +41,7 @@ ALWAYS_INLINE bool update(learner *l, sample s, double step, bool traces, bool t
 STATE_VALUE_LOOPS(td_zero, UPDATE_ALONE)
 STATE_VALUE_LOOPS(td_lambda, UPDATE_TRACED)
 
-block_loop *td_loop_for(const learner *l) {
+const rule_loops *td_loop_for(const learner *l) {
     return l->lambda == 0 ? td_zero_loop_for(l) : td_lambda_loop_for(l);
 }
 

@@ -5,5 +5,5 @@
 #include "simulate/engine.h"
 
 dynamics *td_dynamics(algebra algebra, const problem *p);
-block_loop *td_loop_for(const learner *l);
+const rule_loops *td_loop_for(const learner *l);
 bool td_is_idle(const problem *p, const sample *s);

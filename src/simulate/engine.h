@@ -2,14 +2,13 @@
  * compiles the engine's loops around it. */
 #pragma once
 
-#include "simulate/moves.h"
 #include "simulate/step_sizes.h"
+#include "simulate/walk.h"
 
 /* What a rule keeps besides its weights. */
 typedef struct scalars {
     double reward_rate; /* over a sample, so n J for an n-step rule */
     double scale;       /* the weights are this times the stored ones; it starts at 1 */
-    double bound;       /* on the size of every weight, for a rule that cares to keep it */
     double follow_on;   /* emphatic TD's F, less this step's 1 */
     double trace_bound; /* on the size of each entry of the trace */
 } scalars;
@@ -23,7 +22,7 @@ typedef struct run {
     uint64_t step; /* steps taken, with the one that overflowed */
     bool overflowed;
     uint32_t state;   /* while going step by step */
-    choice drawn;     /* leads to the row of the next draw */
+    choice drawn;     /* under global skipping, leads to the row of the next draw */
     uint64_t reached; /* under global skipping, the steps that precede `drawn` */
     double earned;
     scalars scalars;
@@ -31,6 +30,11 @@ typedef struct run {
     double *weights; /* followed by one that stays zero */
     int64_t *visits; /* for each row of the features, under a local clock */
     window *window;  /* for an n-step rule */
+    tape *tape;      /* under a fixed behaviour */
+    /* For a behaviour that follows the weights. None of these changes a result. */
+    uint32_t *likely; /* for each state, an available action that may be the greedy one */
+    uint32_t *listed; /* scratch, for each action */
+    double *values;   /* likewise, rounded up to a multiple of four */
 } run;
 
 /* Rows of features, and the blocks of weights that they multiply, are padded with zeros to a
@@ -46,6 +50,7 @@ typedef struct learner {
     double eta, lambda, regularization; /* eta is 0 for a rule with no use for it */
     const double *features;             /* rows of `width`; NULL if tabular */
     double largest_feature;
+    bool tabular, blocks;  /* `blocks`: one row for a state, and weights for each action */
     const double *penalty; /* for each pair, 0 or -inf if unavailable; NULL if all are available */
     const void *prepared;  /* the rule's own tables; see sampled_rule */
 } learner;
@@ -57,26 +62,40 @@ static inline double *second_vector(const learner *l) { return l->weights + seco
 /* Returns false if a weight or J is no longer finite. */
 typedef bool sample_update(learner *l, sample s, double step);
 
+/* A 16-bit coin below the cut explores, and one at the cut does with probability `rest`. */
+typedef struct exploration {
+    uint32_t cut;
+    double rest;
+    double temperature; /* 0 for epsilon-greedy */
+} exploration;
+
 /* What all the runs of a simulation share. */
 typedef struct engine {
     learner learner;
-    const sample *samples;
-    alias_table walk;
+    walk walk;
+    exploration exploration;
     const step_sizes *steps;
 } engine;
 
 enum { BLOCK_SIZE = STEP_BATCH };
 typedef struct block {
     size_t count;
-    const sample *const *samples; /* NULL to draw them step by step */
-    const double *steps;          /* NULL, with drawn samples, to go by the visits */
+    const sample *samples;
+    const move *moves[GROUP_SIZE]; /* for each run */
+    const double *steps;
 } block;
 
-/* Returns how many of the block's updates came before an overflow: all, if there is none. */
-typedef size_t block_loop(const engine *e, run *r, block b);
+/* Stops after a step at which a run overflows, and marks that run. Returns the steps taken. */
+typedef size_t block_loop(const engine *e, run *r, const block *b);
+
+typedef struct rule_loops {
+    block_loop *alone, *group; /* for one run, and for GROUP_SIZE consecutive ones */
+    /* For a control rule: draws its own moves, and goes by the visits if there are no `steps`. */
+    block_loop *following;
+} rule_loops;
 
 typedef struct sampled_rule {
-    block_loop *(*loop_for)(const learner *l);
+    const rule_loops *(*loop_for)(const learner *l);
     /* Whether the update leaves everything as it is, whatever the weights. NULL if it never does.
      * Only for rules whose rows are states. */
     bool (*is_idle)(const problem *p, const sample *s);

@@ -1,63 +1,131 @@
-/* The engine's inner loops, which ENGINE_LOOP compiles around a rule's update. */
+/* The engine's inner loops, which ENGINE_LOOP and CONTROL_LOOP compile around a rule's update. */
 #pragma once
 
-#include "simulate/engine.h"
+#include "simulate/action_values.h"
+#include "simulate/exploration.h"
 
-ALWAYS_INLINE sample draw_step(const alias_table *walk, const sample *samples, choice *drawn,
-                               generator *random) {
-    *drawn = alias_draw(walk, *drawn, random);
-    sample s = samples[choice_label(*drawn)];
-    if (RARELY(s.next == RESTART)) {
-        *drawn = alias_draw(walk, *drawn, random);
-        s.next = choice_label(*drawn);
-    }
-    return s;
-}
+/* What a loop may take for granted, so that the compiler does. Zero promises nothing. */
+typedef struct shape {
+    size_t actions, width;
+    bool tabular, linear, rows, blocks; /* the last two are kinds of linear */
+    bool all_available, no_decay, no_rate;
+} shape;
 
-ALWAYS_INLINE size_t walk_block(const engine *e, run *r, block b, bool local, learner *l,
-                                sample_update *update) {
-    const alias_table walk = e->walk;
-    const sample *samples = e->samples;
-    generator random = r->random;
-    choice drawn = r->drawn;
-    uint32_t state = r->state;
-    size_t done = 0;
-    for (; done < b.count; done++) {
-        sample s = draw_step(&walk, samples, &drawn, &random);
-        state = s.next;
-        r->earned += s.reward;
-        double step = local ? step_size_at(e->steps, (double)++r->visits[s.row]) : b.steps[done];
-        if (RARELY(!update(l, s, step)))
-            break;
-    }
-    r->random = random;
-    r->drawn = drawn;
-    if (local)
-        r->state = state;
-    return done;
-}
-
-ALWAYS_INLINE size_t run_block(const engine *e, run *r, block b, sample_update *update) {
+ALWAYS_INLINE learner learner_for(const engine *e, const run *r, shape known) {
     learner l = e->learner;
     l.weights = r->weights;
     l.scalars = r->scalars;
-    size_t done = 0;
-    if (b.samples)
-        while (done < b.count && !RARELY(!update(&l, *b.samples[done], b.steps[done])))
-            done++;
-    else if (b.steps)
-        done = walk_block(e, r, b, false, &l, update);
-    else
-        done = walk_block(e, r, b, true, &l, update);
-    r->scalars = l.scalars;
-    return done;
+    l.actions = known.actions ? known.actions : l.actions;
+    l.width = known.width ? known.width : l.width;
+    l.tabular = known.tabular || (!known.linear && !known.rows && !known.blocks && l.tabular);
+    l.blocks = known.blocks || (!known.tabular && !known.rows && l.blocks);
+    l.penalty = known.all_available ? NULL : l.penalty;
+    l.regularization = known.no_decay ? 0 : l.regularization;
+    l.eta = known.no_rate ? 0 : l.eta;
+    return l;
 }
 
-/* Defines the block_loop `name`, which for Clang 14 must be unique in the library. `update` is an
- * expression in the arguments of a sample_update. */
-#define ENGINE_LOOP(name, update)                                                                  \
-    ALWAYS_INLINE bool name##_update(learner *l, sample s, double step) { return update; }         \
-    EVERY_WIDTH static size_t name##_at_width(const engine *e, run *r, block b) {                  \
-        return run_block(e, r, b, name##_update);                                                  \
+ALWAYS_INLINE size_t update_alone(const engine *e, run *r, block b, shape known,
+                                  sample_update *update) {
+    learner l = learner_for(e, r, known);
+    for (size_t i = 0; i < b.count; i++)
+        if (RARELY(!update(&l, sample_of(b.samples, b.moves[0][i]), b.steps[i]))) {
+            r->overflowed = true;
+            b.count = i + 1;
+        }
+    r->scalars = l.scalars;
+    return b.count;
+}
+
+/* The runs take turns, so that each one's work hides the latency of the others'. */
+ALWAYS_INLINE size_t update_group(const engine *e, run *runs, block b, shape known,
+                                  sample_update *update) {
+    learner l = learner_for(e, runs, known);
+    scalars kept[GROUP_SIZE];
+    double *weights[GROUP_SIZE];
+#pragma GCC unroll 4
+    for (size_t k = 0; k < GROUP_SIZE; k++) {
+        kept[k] = runs[k].scalars;
+        weights[k] = runs[k].weights;
+    }
+    for (size_t i = 0; i < b.count; i++) {
+        double step = b.steps[i];
+#pragma GCC unroll 4
+        for (size_t k = 0; k < GROUP_SIZE; k++) {
+            l.weights = weights[k];
+            l.scalars = kept[k];
+            if (RARELY(!update(&l, sample_of(b.samples, b.moves[k][i]), step))) {
+                runs[k].overflowed = true;
+                b.count = i + 1;
+            }
+            kept[k] = l.scalars;
+        }
+    }
+#pragma GCC unroll 4
+    for (size_t k = 0; k < GROUP_SIZE; k++)
+        runs[k].scalars = kept[k];
+    return b.count;
+}
+
+/* The state's last greedy action is taken on trust, so that the walk runs ahead of the values. The
+ * check is then a branch that is seldom missed. */
+ALWAYS_INLINE size_t follow_weights(const engine *e, run *r, block b, shape known,
+                                    sample_update *update) {
+    learner l = learner_for(e, r, known);
+    const walk w = e->walk;
+    const uint32_t *likely = r->likely, cut = e->exploration.cut;
+    generator random = r->random;
+    uint32_t state = r->state;
+    double earned = r->earned;
+    for (size_t i = 0; i < b.count; i++) {
+        uint64_t bits = random_bits(&random);
+        uint16_t coin = bits >> 16;
+        size_t action = likely[state];
+        if (RARELY(coin <= cut) || RARELY(!is_only_greedy(&l, state, action, r->values))) {
+            r->random.left = random.left;
+            action = choose_action(e, r, l.scalars.scale, state, coin);
+            random.left = r->random.left;
+        }
+        size_t pair = state * l.actions + action;
+        sample s = sample_of(w.samples, walk_step(&w, w.rows[pair], bits >> 32, bits, &random));
+        s.row = pair;
+        state = s.next;
+        earned += s.reward;
+        double step = b.steps ? b.steps[i] : step_size_at(e->steps, (double)++r->visits[pair]);
+        if (RARELY(!update(&l, s, step))) {
+            r->overflowed = true;
+            b.count = i + 1;
+        }
+    }
+    r->random = random;
+    r->state = state;
+    r->earned = earned;
+    r->scalars = l.scalars;
+    return b.count;
+}
+
+/* Clang 14 needs the names of clones to be unique in the library, and takes no pointer to one. */
+#define LOOP_AROUND(name, loop, ...)                                                               \
+    EVERY_WIDTH static size_t name##_##loop##_at_width(const engine *e, run *r, const block *b) {  \
+        return loop(e, r, *b, (shape){__VA_ARGS__}, name##_update);                                \
     }                                                                                              \
-    static size_t name(const engine *e, run *r, block b) { return name##_at_width(e, r, b); }
+    static inline size_t name##_##loop(const engine *e, run *r, const block *b) {                  \
+        return name##_##loop##_at_width(e, r, b);                                                  \
+    }
+
+#define LOOPS_AROUND(name, update, ...)                                                            \
+    ALWAYS_INLINE bool name##_update(learner *l, sample s, double step) { return update; }         \
+    LOOP_AROUND(name, update_alone, __VA_ARGS__)                                                   \
+    LOOP_AROUND(name, update_group, __VA_ARGS__)
+
+/* Both define the rule_loops `name`. `update` is an expression in the arguments of a sample_update,
+ * and what follows it initialises a `shape`. */
+#define ENGINE_LOOP(name, update)                                                                  \
+    LOOPS_AROUND(name, update, 0)                                                                  \
+    static const rule_loops name[] = {{name##_update_alone, name##_update_group}};
+
+#define CONTROL_LOOP(name, update, ...)                                                            \
+    LOOPS_AROUND(name, update, __VA_ARGS__)                                                        \
+    LOOP_AROUND(name, follow_weights, __VA_ARGS__)                                                 \
+    static const rule_loops name[] = {                                                             \
+        {name##_update_alone, name##_update_group, name##_follow_weights}};

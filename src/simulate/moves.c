@@ -85,20 +85,3 @@ moves moves_of(job *job, const problem *p) {
         weigh_by_state(job, &all);
     return all;
 }
-
-alias_table walk_table(job *job, const moves *all) {
-    alias_builder *table = alias_begin(job, all->states + 1, all->count + all->states);
-    for (size_t state = 0; state < all->states; state++)
-        alias_add(table, all->start[state], state, walk_row(all->iid, state));
-    alias_end_row(table, WALK_START_ROW);
-    for (size_t state = 0; state < all->states; state++) {
-        for (size_t k = moves_begin(all, state); k < moves_begin(all, state + 1); k++) {
-            size_t next = all->samples[k].next;
-            alias_add(table, all->probability[k], k,
-                      next == RESTART ? WALK_START_ROW : walk_row(all->iid, next));
-        }
-        if (!all->iid || state + 1 == all->states)
-            alias_end_row(table, walk_row(all->iid, state));
-    }
-    return alias_finish(table);
-}

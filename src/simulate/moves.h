@@ -32,9 +32,3 @@ static inline size_t moves_begin(const moves *all, size_t state) {
     const model *m = all->problem->model;
     return m->first[state * m->actions];
 }
-
-/* A table to go step by step. Its labels are outcomes, but for the start row's, which are states.
- */
-alias_table walk_table(job *job, const moves *all);
-enum { WALK_START_ROW };
-static inline size_t walk_row(bool iid, size_t state) { return 1 + (iid ? 0 : state); }

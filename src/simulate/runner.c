@@ -23,6 +23,15 @@ static size_t counted_rows(const simulation *sim) {
     return !sim->local ? 0 : p->features.of_pairs ? model_pairs(p->model) : p->model->states;
 }
 
+static void prepare_choices(job *job, const model *m, run *r) {
+    r->likely = NEW(job, uint32_t, m->states);
+    for (size_t pair = 0; pair < model_pairs(m); pair++)
+        if (model_available(m, pair))
+            r->likely[pair / m->actions] = pair % m->actions;
+    r->listed = NEW(job, uint32_t, m->actions);
+    r->values = NEW(job, double, m->actions + 3);
+}
+
 runner *runner_new(job *job, const simulation *sim) {
     const settings *s = &sim->problem->settings;
     runner *r = NEW(job, runner, 1);
@@ -32,21 +41,42 @@ runner *runner_new(job *job, const simulation *sim) {
         each->weights = NEW(job, double, sim->engine.learner.room + 1);
         each->visits = NEW(job, int64_t, counted_rows(sim));
         each->window = s->n_step > 1 ? window_new(job, s->n_step) : NULL;
+        each->tape = NEW(job, tape, 1);
+        if (sim->follows)
+            prepare_choices(job, sim->problem->model, each);
     }
     if (simulation_skips_locally(sim))
         r->scratch = NEW(job, filler_count, sim->problem->model->states);
     return r;
 }
 
+static void pass_moves(const simulation *sim, run *r, const move *moves, size_t count) {
+    r->tape->mark.place += count;
+    r->state = moves[count - 1].next;
+    double earned = r->earned;
+    for (size_t i = 0; sim->observing.rewards && i < count; i++)
+        earned += sim->engine.walk.samples[moves[i].sample].reward;
+    r->earned = earned;
+}
+
+/* Draws the n - 1 steps that precede the first update, so that every later step makes one. */
+static void fill_window(const simulation *sim, run *r) {
+    const walk *w = &sim->engine.walk;
+    window_clear(r->window);
+    for (size_t i = 1, count = 0; i < sim->problem->settings.n_step; i++) {
+        const move *next = tape_ahead(r->tape, w, r->state, &r->random, &count);
+        window_slide(r->window, sample_of(w->samples, *next));
+        pass_moves(sim, r, next, 1);
+    }
+    r->earned = 0;
+}
+
 static void start_run(const simulation *sim, run *now, uint64_t seed, starting_point from) {
-    *now =
-        (run){.random = generator_of_seed(now->random.pool, seed),
-              .scalars = {.reward_rate = from.reward_rate * (double)sim->problem->settings.n_step,
-                          .scale = 1,
-                          .bound = INFINITY},
-              .weights = now->weights,
-              .visits = now->visits,
-              .window = now->window};
+    memset(now, 0, offsetof(run, random));
+    now->random = generator_of_seed(now->random.pool, seed);
+    now->scalars.reward_rate = from.reward_rate * (double)sim->problem->settings.n_step;
+    now->scalars.scale = 1;
+    now->tape->mark = (tape_mark){0};
     memset(now->weights, 0, sim->engine.learner.room * sizeof(double));
     copy_weights(sim, now->weights, from.weights, true);
     memset(now->visits, 0, counted_rows(sim) * sizeof *now->visits);
@@ -55,12 +85,10 @@ static void start_run(const simulation *sim, run *now, uint64_t seed, starting_p
         choice start = alias_draw(table, table->rows[START_ROW], &now->random);
         now->drawn = choice_relabelled(start, IDLE);
     } else {
-        const alias_table *table = &sim->engine.walk;
-        now->drawn = alias_draw(table, table->rows[WALK_START_ROW], &now->random);
-        now->state = choice_label(now->drawn);
+        now->state = walk_start(&sim->engine.walk, &now->random);
     }
     if (now->window)
-        window_start(&sim->engine, now);
+        fill_window(sim, now);
 }
 
 void runner_start(runner *r, uint64_t first_seed, size_t count, starting_point from) {
@@ -69,19 +97,52 @@ void runner_start(runner *r, uint64_t first_seed, size_t count, starting_point f
         start_run(r->simulation, r->runs + i, first_seed + i, from);
 }
 
-static void walk_to(job *job, const simulation *sim, run *r, uint64_t target) {
+/* An overflow ends the run, so visits that are counted past it do no harm. */
+static void steps_by_visits(const engine *e, run *r, const block *b, double *steps) {
+    int64_t visits[BLOCK_SIZE];
+    for (size_t i = 0; i < b->count; i++)
+        visits[i] = ++r->visits[b->samples[b->moves[0][i].sample].row];
+    step_sizes_scattered(e->steps, visits, steps, b->count);
+}
+
+/* Takes one run, or a whole group that is in step, at most `most` steps further. */
+static void walk_block(const simulation *sim, run *runs, size_t count, uint64_t most) {
+    const engine *e = &sim->engine;
     double steps[BLOCK_SIZE];
-    while (r->step < target && !r->overflowed) {
-        block next = {.count = target - r->step < BLOCK_SIZE ? target - r->step : BLOCK_SIZE,
-                      .steps = sim->constant_steps};
-        if (!sim->local && !sim->constant_steps) {
-            step_sizes_from(sim->engine.steps, r->step + 1, steps, next.count);
-            next.steps = steps;
-        }
-        size_t done = r->window ? window_block(&sim->engine, sim->loop, r, next)
-                                : sim->loop(&sim->engine, r, next);
-        r->overflowed = done < next.count;
-        r->step += done + r->overflowed;
+    block b = {.count = most < BLOCK_SIZE ? most : BLOCK_SIZE,
+               .samples = e->walk.samples,
+               .steps = sim->constant_steps ? sim->constant_steps : steps};
+    for (size_t k = 0, ahead = 0; k < count && !sim->follows; k++) {
+        b.moves[k] = tape_ahead(runs[k].tape, &e->walk, runs[k].state, &runs[k].random, &ahead);
+        b.count = ahead < b.count ? ahead : b.count;
+    }
+    if (sim->local && sim->follows)
+        b.steps = NULL;
+    else if (sim->local)
+        steps_by_visits(e, runs, &b, steps);
+    else if (!sim->constant_steps)
+        step_sizes_from(e->steps, runs->step + 1, steps, b.count);
+    block_loop *loop = sim->follows ? sim->loops->following
+                       : count > 1  ? sim->loops->group
+                                    : sim->loops->alone;
+    size_t done = runs->window ? window_block(e, loop, runs, b) : loop(e, runs, &b);
+    for (size_t k = 0; k < count; k++) {
+        runs[k].step += done;
+        if (!sim->follows)
+            pass_moves(sim, runs + k, b.moves[k], done);
+    }
+}
+
+static bool are_in_step(const run *runs, size_t count) {
+    for (size_t k = 0; k < count; k++)
+        if (runs[k].overflowed || runs[k].step != runs->step)
+            return false;
+    return true;
+}
+
+static void walk_to(job *job, const simulation *sim, run *runs, size_t count, uint64_t target) {
+    while (runs->step < target && are_in_step(runs, count)) {
+        walk_block(sim, runs, count, target - runs->step);
         job_poll(job);
     }
 }
@@ -93,20 +154,23 @@ static void skip_locally_to(job *job, const runner *group, run *r, uint64_t targ
         uint64_t stop = simulation_next_stop(sim, r->step);
         stop = stop < target ? stop : target;
         for (bool far = true; far && !r->overflowed;)
-            far = skip_locally(job, &sim->engine, sim->loop, sim->skipper, r, group->scratch, stop);
-        walk_to(job, sim, r, stop);
+            far = skip_locally(job, &sim->engine, sim->loops->alone, sim->skipper, r,
+                               group->scratch, stop);
+        walk_to(job, sim, r, 1, stop);
     }
 }
 
 void runner_advance(job *job, runner *r, uint64_t target) {
     const simulation *sim = r->simulation;
+    if (r->count == GROUP_SIZE && !sim->skipper && !sim->local && !sim->follows && !r->runs->window)
+        walk_to(job, sim, r->runs, GROUP_SIZE, target);
     for (run *each = r->runs; each < r->runs + r->count; each++)
         if (!sim->skipper)
-            walk_to(job, sim, each, target);
+            walk_to(job, sim, each, 1, target);
         else if (sim->local)
             skip_locally_to(job, r, each, target);
         else if (!each->overflowed && each->step < target)
-            skip_globally(job, &sim->engine, sim->loop, sim->skipper, each, target);
+            skip_globally(job, &sim->engine, sim->loops->alone, sim->skipper, each, target);
 }
 
 run_status runner_status(const runner *r, size_t member) {
@@ -130,7 +194,7 @@ typedef struct part {
     size_t size;
 } part;
 
-enum { PARTS = 6 };
+enum { PARTS = 7 };
 
 static void list_parts(const runner *r, size_t member, part *parts) {
     const simulation *sim = r->simulation;
@@ -138,6 +202,7 @@ static void list_parts(const runner *r, size_t member, part *parts) {
     part all[PARTS] = {{now, offsetof(run, random)},
                        {&now->random.left, sizeof now->random.left},
                        {now->random.pool, sizeof(random_pool)},
+                       {&now->tape->mark, sizeof(tape_mark)},
                        {now->weights, sim->engine.learner.room * sizeof(double)},
                        {now->visits, counted_rows(sim) * sizeof(int64_t)},
                        {now->window, now->window ? window_size(now->window) : 0}};
@@ -168,4 +233,5 @@ void runner_restore(runner *r, size_t member, const void *bytes) {
     for (size_t i = 0; i < PARTS; next += parts[i++].size)
         if (parts[i].size)
             memcpy(parts[i].place, next, parts[i].size);
+    tape_redraw(r->runs[member].tape, &r->simulation->engine.walk, &r->runs[member].random);
 }

@@ -1,6 +1,7 @@
 #include "simulate/simulation.h"
 
 #include "rules/rule.h"
+#include "simulate/exploration.h"
 #include "simulate/weights.h"
 
 /* A run never enters a terminal state, so those need no penalty. */
@@ -31,6 +32,8 @@ static void pad_features(job *job, const feature_map *map, learner *l) {
 static learner learner_of(job *job, const problem *p) {
     learner l = {.count = p->features.count,
                  .width = p->features.width,
+                 .tabular = p->features.tabular,
+                 .blocks = !p->features.tabular && p->features.width < p->features.count,
                  .actions = p->model->actions,
                  .eta =
                      p->has_reward_rate || p->rule->has_second_weights ? p->settings.eta.value : 0,
@@ -53,16 +56,19 @@ simulation *simulation_new(job *job, const problem *p, observing wishes) {
     sim->observing = wishes;
     sim->local = problem_has_local_weights(p);
     e->learner = learner_of(job, p);
-    e->samples = all.samples;
+    sim->follows = problem_follows_weights(p);
+    e->exploration = exploration_of(p);
     e->steps = step_sizes_new(job, &p->settings.step_size);
-    sim->loop = p->rule->sampled->loop_for(&e->learner);
+    sim->loops = p->rule->sampled->loop_for(&e->learner);
     if (schedule_is_constant(&p->settings.step_size)) {
         sim->constant_steps = NEW(job, double, BLOCK_SIZE);
         step_sizes_from(e->steps, 1, sim->constant_steps, BLOCK_SIZE);
     }
     choose_skipping(job, sim, &all);
     if (!sim->skipper || sim->local)
-        e->walk = walk_table(job, &all);
+        e->walk = walk_of(job, &all);
+    if (!sim->skipper || sim->skipper->samples != all.samples)
+        job_free(job, all.samples);
     job_free(job, all.probability);
     job_free(job, all.start);
     return sim;

@@ -19,7 +19,8 @@ typedef struct simulation {
     const problem *problem;
     observing observing;
     engine engine;
-    block_loop *loop;
+    const rule_loops *loops;
+    bool follows;           /* the behaviour follows the weights */
     bool local;             /* steps go by the visits */
     const skipper *skipper; /* NULL to go step by step */
     const char *obstacle;   /* why `--skipping on` could not be followed, if so */

@@ -4,9 +4,8 @@
 
 typedef struct active_steps {
     size_t count;
-    const sample *samples[BLOCK_SIZE];
+    move moves[BLOCK_SIZE];
     int64_t times[BLOCK_SIZE];
-    sample restarted[BLOCK_SIZE];
 
     /* What each word of the pool draws from the two quick rows, as of this many refills. */
     uint64_t refills;
@@ -32,7 +31,7 @@ ALWAYS_INLINE void draw_lone_steps(const skipper *s, run *r, uint64_t target, ac
         int64_t gap = out->gaps[word], label = out->labels[word];
         if (RARELY((gap | label) < 0) || RARELY(time + (uint64_t)gap >= target))
             break;
-        out->samples[count] = samples + label;
+        out->moves[count] = (move){label, samples[label].next};
         out->times[count] = (int64_t)(time += (uint64_t)gap + 1);
     }
     r->random.left -= count - out->count;
@@ -63,8 +62,7 @@ static void draw_active_steps(const skipper *s, run *r, uint64_t target, active_
         if (label & IDLE) {
             r->reached += label - IDLE;
         } else {
-            out->samples[out->count] = with_next_state(&s->table, &s->samples[label], &r->drawn,
-                                                       &r->random, &out->restarted[out->count]);
+            out->moves[out->count] = skipper_move(s, label, &r->drawn, &r->random);
             out->times[out->count++] = (int64_t)++r->reached;
         }
         draw_after(s, r, target, out);
@@ -79,10 +77,9 @@ void skip_globally(job *job, const engine *e, block_loop *loop, const skipper *s
     while (r->reached < target) {
         draw_active_steps(s, r, target, &active);
         step_sizes_at(e->steps, active.times, steps, active.count);
-        size_t done = loop(e, r, (block){active.count, active.samples, steps});
-        if (done < active.count) {
-            r->overflowed = true;
-            r->step = (uint64_t)active.times[done];
+        size_t done = loop(e, r, &(block){active.count, s->samples, {active.moves}, steps});
+        if (r->overflowed) {
+            r->step = (uint64_t)active.times[done - 1];
             return;
         }
         job_poll(job);

@@ -31,10 +31,9 @@ typedef struct batch {
     int64_t listed_before;
     double uniforms[BLOCK_SIZE];
     double product, horizon_product;
-    sample restarted[BLOCK_SIZE];
 
     size_t count; /* of active steps, which the arrays below describe */
-    const sample *samples[BLOCK_SIZE];
+    move moves[BLOCK_SIZE];
     int64_t visits[BLOCK_SIZE + WHOLE_VECTOR];
     int64_t fillers[BLOCK_SIZE];
     double times[BLOCK_SIZE + WHOLE_VECTOR], means[BLOCK_SIZE + WHOLE_VECTOR], steps[BLOCK_SIZE];
@@ -46,9 +45,8 @@ static size_t in_whole_vectors(size_t count) {
 }
 
 /* An idle step's entries are overwritten by the next: a branch would often be missed. */
-ALWAYS_INLINE void note_step(batch *b, size_t place, const sample *taken, int64_t visits,
-                             double product) {
-    b->samples[place] = taken;
+ALWAYS_INLINE void note_step(batch *b, size_t place, move taken, int64_t visits, double product) {
+    b->moves[place] = taken;
     b->visits[place] = visits;
     b->times[place] = product;
 }
@@ -66,7 +64,7 @@ ALWAYS_INLINE size_t list_lone_steps(const skipper *s, bool iid, int64_t *visits
             break;
         const sample *taken = samples + label;
         product *= b->uniforms[turn];
-        note_step(b, count, taken, ++visits[taken->row], product);
+        note_step(b, count, (move){label, taken->next}, ++visits[taken->row], product);
         count += taken < first_idle;
         if (!iid)
             visits[taken->next]++;
@@ -112,14 +110,13 @@ static bool list_step(const skipper *s, run *r, leg *l, batch *b, size_t turn) {
     if (!is_fresh || choice_label(l->drawn) == NO_STEP)
         l->drawn = alias_draw(table, l->drawn, &r->random);
     uint32_t label = choice_label(l->drawn);
-    const sample *taken = with_next_state(table, &s->samples[label % IDLE], &l->drawn, &r->random,
-                                          b->restarted + turn);
-    r->visits[taken->row] += is_fresh;
-    note_step(b, b->count, taken, r->visits[taken->row], b->product);
+    move taken = skipper_move(s, label % IDLE, &l->drawn, &r->random);
+    int64_t *visits = &r->visits[s->samples[taken.sample].row];
+    note_step(b, b->count, taken, *visits += is_fresh, b->product);
     l->listed++;
     b->labels[turn] = label % IDLE + (is_fresh ? 0 : CONTINUED);
     b->count += label < IDLE;
-    l->state = taken->next;
+    l->state = taken.next;
     r->visits[l->state] += !s->iid;
     return true;
 }
@@ -153,7 +150,7 @@ NOT_INLINED void draw_fillers(const skipper *s, run *r, filler_count *counts, ba
     int32_t quick[BLOCK_SIZE];
 #pragma GCC unroll 2
     for (size_t i = 0; i < count; i++) {
-        filler_count *so_far = &counts[b->samples[i]->row];
+        filler_count *so_far = &counts[s->samples[b->moves[i].sample].row];
         double time = b->times[i];
         b->means[i] = so_far->rate * (time - so_far->time);
         so_far->time = time;
@@ -224,8 +221,7 @@ static leg begin_leg(const skipper *s, run *r, filler_count *counts, double step
 }
 
 /* Draws every outstanding filler, and leaves the run ready to go step by step. */
-static void end_leg(const engine *e, const skipper *s, run *r, const leg *l,
-                    const filler_count *counts) {
+static void end_leg(const skipper *s, run *r, const leg *l, const filler_count *counts) {
     r->step += (uint64_t)l->listed;
     for (size_t state = 0; state < s->states; state++) {
         filler_count so_far = counts[state];
@@ -239,27 +235,26 @@ static void end_leg(const engine *e, const skipper *s, run *r, const leg *l,
         r->state = l->state;
         r->visits[r->state] -= !s->iid;
     }
-    r->drawn = e->walk.rows[walk_row(s->iid, r->state)];
 }
 
 bool skip_locally(job *job, const engine *e, block_loop *loop, const skipper *s, run *r,
                   filler_count *counts, uint64_t target) {
     if (target - r->step < 72 + 2 * s->states)
         return false;
+    r->tape->mark = (tape_mark){0};
     leg l = begin_leg(s, r, counts, (double)(target - r->step));
     batch b;
     while (l.specials_left > 0 && !r->overflowed) {
         list_steps(s, r, &l, &b);
         draw_fillers(s, r, counts, &b);
         step_sizes_scattered(e->steps, b.visits, b.steps, in_whole_vectors(b.count));
-        size_t done = loop(e, r, (block){.count = b.count, .samples = b.samples, .steps = b.steps});
-        r->overflowed = done < b.count;
+        size_t done = loop(e, r, &(block){b.count, s->samples, {b.moves}, b.steps});
         if (r->overflowed)
-            r->step = step_of_overflow(s, r, counts, &b, done);
+            r->step = step_of_overflow(s, r, counts, &b, done - 1);
         job_poll(job);
     }
     if (!r->overflowed)
-        end_leg(e, s, r, &l, counts);
+        end_leg(s, r, &l, counts);
     r->step = r->step < target ? r->step : target;
     return true;
 }

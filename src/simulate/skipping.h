@@ -50,15 +50,14 @@ struct skipper {
     poisson_table poisson;
 };
 
-/* `taken`, or if it ends in RESTART, a copy in `spare` with a start state drawn. */
-ALWAYS_INLINE const sample *with_next_state(const alias_table *table, const sample *taken,
-                                            choice *drawn, generator *g, sample *spare) {
-    if (!RARELY(taken->next == RESTART))
-        return taken;
-    *drawn = alias_draw(table, *drawn, g);
-    *spare = *taken;
-    spare->next = choice_label(*drawn);
-    return spare;
+/* The move of the sample at `place`. If that ends in RESTART, it draws a start state. */
+ALWAYS_INLINE move skipper_move(const skipper *s, uint32_t place, choice *drawn, generator *g) {
+    move taken = {place, s->samples[place].next};
+    if (RARELY(taken.next == RESTART)) {
+        *drawn = alias_draw(&s->table, *drawn, g);
+        taken.next = choice_label(*drawn);
+    }
+    return taken;
 }
 
 void skip_globally(job *job, const engine *e, block_loop *loop, const skipper *s, run *r,

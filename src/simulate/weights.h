@@ -17,11 +17,21 @@ ALWAYS_INLINE double sum_of(const lanes *terms) {
     return sums[0] + sums[1];
 }
 
+/* Fewer shuffles than four calls of sum_of. */
+ALWAYS_INLINE void sums_of_four(const lanes *terms, double *sums) {
+    lanes a = terms[0], b = terms[1], c = terms[2], d = terms[3];
+    lanes ab = (lanes){a[0], b[0], a[2], b[2]} + (lanes){a[1], b[1], a[3], b[3]};
+    lanes cd = (lanes){c[0], d[0], c[2], d[2]} + (lanes){c[1], d[1], c[3], d[3]};
+    lanes all = (lanes){ab[0], ab[1], cd[2], cd[3]} + (lanes){ab[2], ab[3], cd[0], cd[1]};
+#pragma GCC unroll 4
+    for (size_t k = 0; k < 4; k++)
+        sums[k] = all[k];
+}
+
 /* Several dot products in one pass, which hides each one's latency. `count` must be a constant. */
 enum { MOST_DOTS = 5 };
-ALWAYS_INLINE void dots(size_t count, const double *const *x, const double *const *weights,
-                        size_t width, double *results) {
-    lanes sums[MOST_DOTS];
+ALWAYS_INLINE void dot_terms(size_t count, const double *const *x, const double *const *weights,
+                             size_t width, lanes *sums) {
 #pragma GCC unroll 5
     for (size_t k = 0; k < count; k++)
         sums[k] = LANES_AT(x[k]) * LANES_AT(weights[k]);
@@ -30,6 +40,12 @@ ALWAYS_INLINE void dots(size_t count, const double *const *x, const double *cons
 #pragma GCC unroll 5
         for (size_t k = 0; k < count; k++)
             sums[k] += LANES_AT(x[k] + i) * LANES_AT(weights[k] + i);
+}
+
+ALWAYS_INLINE void dots(size_t count, const double *const *x, const double *const *weights,
+                        size_t width, double *results) {
+    lanes sums[MOST_DOTS];
+    dot_terms(count, x, weights, width, sums);
 #pragma GCC unroll 5
     for (size_t k = 0; k < count; k++)
         results[k] = sum_of(&sums[k]);
@@ -54,7 +70,8 @@ static inline void copy_rows(double *to, size_t to_width, const double *from, si
 }
 
 /* Infinite if any entry is not finite. */
-static inline double largest_size(const double *entries, size_t count) {
+__attribute__((pure, noinline, unused)) static double largest_size(const double *entries,
+                                                                   size_t count) {
     double largest = 0;
     for (size_t i = 0; i < count; i++)
         if (!(fabs(entries[i]) <= largest))
@@ -62,14 +79,16 @@ static inline double largest_size(const double *entries, size_t count) {
     return largest;
 }
 
-/* Whether the weights are finite after `weights = decay weights + change x`, for a row x of the
- * features. It looks at them only when a running bound nears the largest double. */
-ALWAYS_INLINE bool still_finite(learner *l, double decay, double change) {
-    l->scalars.bound = fabs(decay) * l->scalars.bound + fabs(change) * l->largest_feature;
-    if (!RARELY(!(l->scalars.bound < 1e308)))
-        return true;
-    l->scalars.bound = largest_size(l->weights, l->count);
-    return isfinite(l->scalars.bound);
+/* As integers, which leaves the floating-point units to the update. False for NaN. */
+ALWAYS_INLINE bool is_smaller(double x, double limit) {
+    return bits_of(x) << 1 < bits_of(limit) << 1;
+}
+ALWAYS_INLINE bool is_finite(double x) { return is_smaller(x, INFINITY); }
+
+/* A change of so small a size cannot carry a finite number past the largest. */
+ALWAYS_INLINE bool finite_after(const learner *l, double change) {
+    return !RARELY(!is_smaller(change, 1e290)) ||
+           (isfinite(largest_size(l->weights, l->room)) && isfinite(l->scalars.reward_rate));
 }
 
 /* The Euclidean distance to the vector whose entries are all `centre`, with no square that could

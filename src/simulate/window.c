@@ -2,8 +2,6 @@
  * step costs the same for any n, and nothing is ever subtracted or divided back out. */
 #include "simulate/window.h"
 
-#include "simulate/loops.h"
-
 struct window {
     size_t length, filled;
     sample head;     /* this round's steps, joined */
@@ -40,27 +38,20 @@ ALWAYS_INLINE sample slide(window *w, sample step) {
     return whole;
 }
 
-void window_start(const engine *e, run *r) {
-    window *w = r->window;
+void window_clear(window *w) {
+    memset(w->places, 0, w->length * sizeof(sample));
     w->filled = 0;
     w->head = NO_STEPS;
-    for (size_t i = 1; i < w->length; i++)
-        slide(w, draw_step(&e->walk, e->samples, &r->drawn, &r->random));
 }
+
+sample window_slide(window *w, sample step) { return slide(w, step); }
 
 size_t window_block(const engine *e, block_loop *loop, run *r, block b) {
     sample spans[BLOCK_SIZE];
-    const sample *listed[BLOCK_SIZE];
-    generator random = r->random;
-    choice drawn = r->drawn;
-    for (size_t i = 0; i < b.count; i++) {
-        sample step = draw_step(&e->walk, e->samples, &drawn, &random);
-        r->earned += step.reward;
-        spans[i] = slide(r->window, step);
-        listed[i] = spans + i;
+    move listed[BLOCK_SIZE];
+    for (uint32_t i = 0; i < b.count; i++) {
+        spans[i] = slide(r->window, sample_of(b.samples, b.moves[0][i]));
+        listed[i] = (move){i, spans[i].next};
     }
-    r->random = random;
-    r->drawn = drawn;
-    b.samples = listed;
-    return loop(e, r, b);
+    return loop(e, r, &(block){b.count, spans, {listed}, b.steps});
 }

@@ -6,7 +6,8 @@
 
 window *window_new(job *job, size_t length);
 size_t window_size(const window *w); /* in bytes, all plain */
-/* Draws the n - 1 steps that precede a run's first update, so that every later step makes one. */
-void window_start(const engine *e, run *r);
-/* As `loop` on a block with steps and no samples, but each sample spans the run's window. */
+void window_clear(window *w);
+/* Takes in one more step. From the nth on, the result spans the last n. */
+sample window_slide(window *w, sample step);
+/* As `loop` on one run's block, but each sample spans the run's window. */
 size_t window_block(const engine *e, block_loop *loop, run *r, block b);

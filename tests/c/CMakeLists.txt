@@ -19,3 +19,7 @@ target_link_libraries(test_sdp PRIVATE ${CSDP})
 
 find_library(GLPK glpk REQUIRED)
 target_link_libraries(test_polytope_norm PRIVATE ${GLPK})
+
+# The program as a processor without AVX2 runs it.
+add_executable(rlstab-narrow ${CLI_SOURCES} narrow/no_features.c)
+target_link_libraries(rlstab-narrow PRIVATE core)

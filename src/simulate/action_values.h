@@ -1,0 +1,74 @@
+/* Action values, for the control rules' updates and for a behaviour that follows them. */
+#pragma once
+
+#include "simulate/weights.h"
+
+/* With `blocks`, a state has one row of features and each action its own block of weights. */
+ALWAYS_INLINE const double *features_of_pair(const learner *l, uint32_t pair) {
+    return l->features + (l->blocks ? pair / (uint32_t)l->actions : pair) * l->width;
+}
+
+ALWAYS_INLINE double *weights_of_pair(const learner *l, uint32_t pair) {
+    return l->weights + (l->blocks ? pair % (uint32_t)l->actions * l->width : 0);
+}
+
+/* In a table, before its `scale`. Minus infinity for an unavailable action. */
+ALWAYS_INLINE double stored_value(const learner *l, size_t pair) {
+    return l->penalty ? l->weights[pair] + l->penalty[pair] : l->weights[pair];
+}
+
+/* From features: the state's four actions from `first` on, with the last one repeated if need be.
+ * Returns the value of `pair`, which shares the pass and costs nothing if unused. */
+ALWAYS_INLINE double four_values(const learner *l, size_t state, size_t first, uint32_t pair,
+                                 double *values) {
+    const double *rows[MOST_DOTS] = {[4] = features_of_pair(l, pair)};
+    const double *weights[MOST_DOTS] = {[4] = weights_of_pair(l, pair)};
+    size_t action[4];
+#pragma GCC unroll 4
+    for (size_t k = 0; k < 4; k++) {
+        action[k] = first + k < l->actions ? first + k : l->actions - 1;
+        rows[k] = l->features + (l->blocks ? state : state * l->actions + action[k]) * l->width;
+        weights[k] = l->weights + (l->blocks ? action[k] * l->width : 0);
+    }
+    lanes terms[MOST_DOTS];
+    dot_terms(MOST_DOTS, rows, weights, l->width, terms);
+    sums_of_four(terms, values);
+#pragma GCC unroll 4
+    for (size_t k = 0; k < 4; k++)
+        if (RARELY(l->penalty) && l->penalty[state * l->actions + action[k]] != 0)
+            values[k] = -INFINITY;
+    return sum_of(&terms[4]);
+}
+
+typedef struct backup {
+    double value, best; /* of the sample's pair, and of its next state */
+} backup;
+
+ALWAYS_INLINE backup backup_of(const learner *l, sample s) {
+    backup b = {0};
+    if (l->tabular) {
+        b = (backup){l->weights[s.row], stored_value(l, s.next * l->actions)};
+        for (size_t action = 1; action < l->actions; action++)
+            b.best = larger(b.best, stored_value(l, s.next * l->actions + action));
+        return b;
+    }
+    for (size_t first = 0; first < l->actions; first += 4) {
+        double values[4];
+        b.value = four_values(l, s.next, first, s.row, values);
+        double most = larger(larger(values[0], values[1]), larger(values[2], values[3]));
+        b.best = first ? larger(b.best, most) : most;
+    }
+    return b;
+}
+
+/* Whether the action's value is above all the others. A table's scale is positive. */
+ALWAYS_INLINE bool is_only_greedy(const learner *l, size_t state, size_t action, double *scratch) {
+    const double *values = l->tabular ? l->weights + state * l->actions : scratch;
+    for (size_t first = 0; !l->tabular && first < l->actions; first += 4)
+        four_values(l, state, first, 0, scratch + first);
+    size_t lower = 0;
+    for (size_t other = 0; other < l->actions; other++)
+        lower += values[action] >
+                 (l->tabular ? stored_value(l, state * l->actions + other) : values[other]);
+    return lower == l->actions - 1;
+}

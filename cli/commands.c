@@ -71,6 +71,16 @@ static const command COMMANDS[] = {
         .on_operand = rlstab_jsr,
     },
     {
+        .name = "search",
+        .operand = "[MODEL]",
+        .required = "--output FILE",
+        .summary = "Find a small unstable model, or data that destabilise a rule on yours",
+        .examples = {"--states 8 --max-ratio 100 --output found.json",
+                     "example:baird-td --algorithm td --discount 0.8 --output shifted.json"},
+        .on_model = rlstab_search,
+        .success_key = "found",
+    },
+    {
         .name = "verify",
         .operand = "CERTIFICATE",
         .summary = "Recheck a certificate in exact and ball arithmetic",

@@ -36,7 +36,8 @@ static rlstab_status compute(rlstab_context *context, const arguments *given,
     if (chosen->on_operand)
         return chosen->on_operand(context, given->operand, given->options, result);
     rlstab_model *model = NULL;
-    rlstab_status status = rlstab_model_load(context, given->operand, &model);
+    rlstab_status status =
+        given->operand ? rlstab_model_load(context, given->operand, &model) : RLSTAB_OK;
     if (status != RLSTAB_OK)
         return status;
     status =

@@ -92,6 +92,10 @@ rlstab_status rlstab_bound(rlstab_context *context, const rlstab_model *model,
                            const char *const *options, rlstab_value **result);
 rlstab_status rlstab_simulate(rlstab_context *context, const rlstab_model *model,
                               const char *const *options, rlstab_value **result);
+/* Finds data under which a rule is unstable on the model or, with a NULL model, a whole model. The
+ * result's `found` says whether it did. */
+rlstab_status rlstab_search(rlstab_context *context, const rlstab_model *model,
+                            const char *const *options, rlstab_value **result);
 /* Bounds the joint spectral radius of the `matrices` in a JSON, .npz or .npy file ("-" is standard
  * input), in JSON text, or in `count` row-major matrices of `size` rows. A cancel during the search
  * gives RLSTAB_OK and the best bounds so far. */

@@ -9,7 +9,7 @@ takes a Model, a dictionary of a model's keys, or the path of a model file. `pro
 or a function of the stage and the fraction done.
 """
 
-from ._commands import bound, check, example, inspect, jsr, region, rules, simulate, verify
+from ._commands import bound, check, example, inspect, jsr, region, rules, search, simulate, verify
 from ._library import Error, FileError, InputError, NumericalError, OutOfMemory
 from ._model import Model, from_gymnasium, load
 from ._result import Result
@@ -31,6 +31,7 @@ __all__ = [
     "load",
     "region",
     "rules",
+    "search",
     "simulate",
     "verify",
 ]

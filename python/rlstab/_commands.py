@@ -73,6 +73,24 @@ def simulate(
 
 
 @lists_its_options
+def search(
+    model: ModelLike | None = None,
+    algorithm: str | None = None,
+    *,
+    progress: Progress | bool = True,
+    **options: Option,
+) -> Result:
+    """Finds data that destabilise a rule on the model or, with `states`, a whole unstable model.
+
+    If `found` is true in the result, the model is in the file `output`.
+    """
+    options = {"algorithm": algorithm, **options}
+    if model is None:
+        return _result("search", None, option_words(options), progress=progress)
+    return _on_model("search", model, options, progress)
+
+
+@lists_its_options
 def jsr(matrices: Any, *, progress: Progress | bool = True, **options: Option) -> Result:
     """Bounds the joint spectral radius of square matrices: a sequence, a 3-D array or a file.
 

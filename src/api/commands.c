@@ -57,6 +57,11 @@ static void fill_inspection(job *job, const call *c, value *result) {
     command_inspect(job, c->model, result);
 }
 
+static void fill_search(job *job, const call *c, value *result) {
+    settings s = settings_parse(job, c->command, c->options);
+    command_search(job, c->model, &s, result);
+}
+
 static void fill_rules(job *job, const call *c, value *result) {
     (void)job, (void)c;
     command_rules(result);
@@ -156,6 +161,11 @@ rlstab_status rlstab_verify(rlstab_context *context, const char *path, const cha
                             rlstab_value **result) {
     return run(context, (call){"verify", fill_verification, .argument = path, .options = options},
                result);
+}
+
+rlstab_status rlstab_search(rlstab_context *context, const rlstab_model *model,
+                            const char *const *options, rlstab_value **result) {
+    return run(context, (call){"search", fill_search, NULL, model, .options = options}, result);
 }
 
 rlstab_status rlstab_rules(rlstab_context *context, rlstab_value **result) {

@@ -1,11 +1,5 @@
 #include "io/families.h"
 
-#include "base/exact.h"
-
-static void put_fraction(job *job, value *list, const fmpq_t fraction) {
-    put_exact(list, NULL, number_from_rational(job, fraction));
-}
-
 static void put_move(value *rows, long from, long action, long to, number probability) {
     value *row = put_list(rows, NULL);
     put_number(row, NULL, (double)from);
@@ -29,42 +23,63 @@ static void target_probability(fmpq_t p, const fmpq *d, slong m, slong from, slo
     fmpq_canonicalise(p);
 }
 
-/* Section 5: action 0 follows P, and action 1 is (e d' - kappa P) / (1 - kappa), so that the
- * behaviour draws each next state from d. The largest kappa that allows this is alpha. */
-value *clock_family(job *job, long states) {
-    slong m = states - 2;
+/* The largest share of the target's action that leaves the other a distribution, but at most 1/2.
+ */
+static fmpq *target_share(job *job, const fmpq_mat_t p, const fmpq *d) {
+    fmpq *kappa = new_fmpq(job, 2), *limit = kappa + 1;
+    fmpq_set_si(kappa, 1, 2);
+    for (slong k = 0; k < p->r * p->r; k++) {
+        if (fmpq_is_zero(fmpq_mat_entry(p, k / p->r, k % p->r)))
+            continue;
+        fmpq_div(limit, d + k % p->r, fmpq_mat_entry(p, k / p->r, k % p->r));
+        if (fmpq_cmp(limit, kappa) < 0)
+            fmpq_set(kappa, limit);
+    }
+    return kappa;
+}
+
+value *two_action_document(job *job, const fmpq_mat_t chain, const fmpq *d) {
     value *document = value_new(job);
     job_mark_t mark = job_mark(job);
-    fmpq *d = new_fmpq(job, (size_t)m + 2);
-    for (slong state = 0; state < m + 2; state++)
-        fmpq_set_si(d + state, state <= m ? m - 22 : 22 * m + 20, (ulong)(m * m + m - 2));
-    const fmpq *kappa = d;
-    fmpq *rest = new_fmpq(job, 2);
-    fmpq *p = rest + 1;
+    slong n = chain->r;
+    const fmpq *kappa = target_share(job, chain, d);
+    fmpq *rest = new_fmpq(job, 2), *p = rest + 1;
     fmpq_one(rest);
     fmpq_sub(rest, rest, kappa);
 
-    put_number(document, "states", (double)m + 2);
+    put_number(document, "states", (double)n);
     put_number(document, "actions", 2);
     put_array(document, "target", (double[]){1, 0}, 2);
     value *behavior = put_list(document, "behavior");
-    put_fraction(job, behavior, kappa);
-    put_fraction(job, behavior, rest);
-    put_array(document, "start", NULL, (size_t)m + 2)[0] = 1;
+    put_exact(behavior, NULL, number_from_rational(job, kappa));
+    put_exact(behavior, NULL, number_from_rational(job, rest));
+    put_array(document, "start", NULL, (size_t)n)[0] = 1;
     value *rows = put_list(document, "transitions");
-    for (slong k = 0; k < 2 * (m + 2) * (m + 2); k++) {
-        slong row[3] = {k / (m + 2) % (m + 2), k / (m + 2) / (m + 2), k % (m + 2)};
-        target_probability(p, d, m, row[0], row[2]);
-        if (row[1] == 1) {
+    for (slong k = 0; k < 2 * n * n; k++) {
+        slong from = k / n % n, action = k / n / n, to = k % n;
+        fmpq_set(p, fmpq_mat_entry(chain, from, to));
+        if (action == 1) {
             fmpq_mul(p, p, kappa);
-            fmpq_sub(p, d + row[2], p);
+            fmpq_sub(p, d + to, p);
             fmpq_div(p, p, rest);
         }
         if (!fmpq_is_zero(p))
-            put_move(rows, row[0], row[1], row[2], number_from_rational(job, p));
+            put_move(rows, from, action, to, number_from_rational(job, p));
     }
     job_release(job, mark);
     return document;
+}
+
+value *clock_family(job *job, long states) {
+    slong m = states - 2;
+    fmpq *d = new_fmpq(job, (size_t)states);
+    fmpq_mat_struct *chain = new_fmpq_mat(job, (size_t)states, (size_t)states);
+    for (slong state = 0; state < states; state++)
+        fmpq_set_si(d + state, state <= m ? m - 22 : 22 * m + 20, (ulong)(m * m + m - 2));
+    for (slong k = 0; k < states * states; k++)
+        target_probability(fmpq_mat_entry(chain, k / states, k % states), d, m, k / states,
+                           k % states);
+    return two_action_document(job, chain, d);
 }
 
 /* Action 0 leads to any of the outer states, and action 1, the target's, to the last. The behaviour

@@ -16,7 +16,7 @@ typedef struct option {
 } option;
 
 #define POSITIVE 0x1p-1074
-#define ON_A_RULE "check region bound simulate"
+#define ON_A_RULE "check region bound simulate search"
 #define AT(name) offsetof(settings, name)
 
 /* clang-format off */
@@ -53,7 +53,7 @@ static const option OPTIONS[OPTION_COUNT] = {
         "give each end as a rational or an algebraic number"}, FLAG, AT(exact)},
     [OPTION_PROOF] = {{"proof", "auto|on|off", "check region bound",
         "prove the answer (default: where that takes a few seconds at most)"}, CHOICE, AT(proof)},
-    [OPTION_CERTIFICATE] = {{"certificate", "FILE", "check region bound jsr",
+    [OPTION_CERTIFICATE] = {{"certificate", "FILE", "check region bound jsr search",
         "prove the answer, and write a proof that `rlstab verify` rechecks"}, TEXT, AT(certificate)},
     [OPTION_MODES] = {{"modes", "FILE", "check",
         "write a small Q rule's modes, one for each policy, for `rlstab jsr`"}, TEXT, AT(modes)},
@@ -71,11 +71,19 @@ static const option OPTIONS[OPTION_COUNT] = {
         "start at the model's weights (the default) or on the least stable mode or witness"}, CHOICE, AT(init)},
     [OPTION_SKIPPING] = {{"skipping", "auto|on|off", "simulate",
         "jump over idle steps (default: where that is faster)"}, CHOICE, AT(skipping)},
-    [OPTION_OUTPUT] = {{"output", "FILE", "bound simulate",
-        "write log-spaced records as CSV"}, TEXT, AT(output)},
+    [OPTION_STATES] = {{"states", "N", "search",
+        "with no model: the size of the one to find"}, WHOLE, AT(states), 2, 60},
+    [OPTION_MAX_RATIO] = {{"max-ratio", "X", "search",
+        "with no model: the most that one sampling probability may be over another"}, REAL, AT(max_ratio), 1, INFINITY},
+    [OPTION_FLOOR] = {{"floor", "X", "search",
+        "on a model: the least probability (default 0.01, or less among more than ten)"}, REAL, AT(floor), 1e-12, 0.5},
+    [OPTION_SEED] = {{"seed", "K", "search",
+        "decides the starts (default 1)"}, WHOLE, AT(seed), 0, 1e15, "1"},
+    [OPTION_OUTPUT] = {{"output", "FILE", "bound simulate search",
+        "write records as CSV, or the model that a search finds"}, TEXT, AT(output)},
     [OPTION_TOLERANCE] = {{"tolerance", "X", "check jsr",
         "narrow a JSR's bounds to this relative gap (default for jsr: 1e-8)"}, REAL, AT(tolerance), 1e-12, INFINITY, "1e-8"},
-    [OPTION_TIME_LIMIT] = {{"time-limit", "SECONDS", "check region bound jsr",
+    [OPTION_TIME_LIMIT] = {{"time-limit", "SECONDS", "check region bound jsr search",
         "for a search or a tightening (default 60)"}, REAL, AT(time_limit), POSITIVE, INFINITY, "60"},
     [OPTION_THREADS] = {{"threads", "N", "inspect verify jsr " ON_A_RULE,
         "how many cores to use (default: all)"}, WHOLE, AT(threads), 1, 1024},

@@ -30,6 +30,10 @@ typedef enum option_id {
     OPTION_FIRST_SEED,
     OPTION_INIT,
     OPTION_SKIPPING,
+    OPTION_STATES,
+    OPTION_MAX_RATIO,
+    OPTION_FLOOR,
+    OPTION_SEED,
     OPTION_OUTPUT,
     OPTION_TOLERANCE,
     OPTION_TIME_LIMIT,
@@ -64,6 +68,8 @@ typedef struct settings {
     int clock, init, skipping, proof;
     bool iid, mean, exact;
     uint64_t steps, seeds, first_seed, threads;
+    uint64_t states, seed; /* these four are for `search` */
+    number max_ratio, floor;
 } settings;
 
 static inline bool settings_given(const settings *s, option_id id) {

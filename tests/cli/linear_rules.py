@@ -1,9 +1,11 @@
 """The linear rules in plain NumPy: each sample update, and the mean that it implies."""
 
+from fractions import Fraction
 from types import SimpleNamespace
 
-import arrays
 import numpy as np
+
+import arrays
 from workloads import random_mdp
 
 SETTINGS = [
@@ -58,7 +60,8 @@ class Rule:
         mu = arrays.policy(model, "behavior")
         pi = arrays.policy(model, "target") if "target" in model else mu
         rows = []
-        for s, a, t, p, reward, *done in model["transitions"]:
+        for s, a, t, p, *rest in model["transitions"]:
+            p, (reward, *done) = float(Fraction(p)), rest or [0]
             for to, share in enumerate(arrays.start(model)) if any(done) else [(t, 1)]:
                 discount = self.gamma * (self.has_rate or not any(done))
                 rows.append((s, to, mu[s, a] * p * share, reward, discount, pi[s, a] / mu[s, a]))

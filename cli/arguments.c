@@ -5,6 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+const rlstab_option PLOT_OPTION = {"plot", "FILE", "inspect check region bound simulate jsr",
+                                   "draw the result as .svg, .png or .pdf, with gnuplot"};
+
 __attribute__((format(printf, 2, 3))) static _Noreturn void refuse(const arguments *given,
                                                                    const char *format, ...) {
     va_list values;
@@ -29,12 +32,12 @@ static const rlstab_option *option_named(const char *name) {
     for (size_t i = 0; rlstab_option_at(i); i++)
         if (strcmp(rlstab_option_at(i)->name, name) == 0)
             return rlstab_option_at(i);
-    return NULL;
+    return strcmp(name, PLOT_OPTION.name) == 0 ? &PLOT_OPTION : NULL;
 }
 
 static const char *nearest_option(const command *chosen, const char *typed) {
-    const char *known[MAX_OPTIONS] = {"json", "help", "version"};
-    size_t count = 3;
+    const char *known[MAX_OPTIONS] = {"json", "help", "version", PLOT_OPTION.name};
+    size_t count = 4;
     for (size_t i = 0; chosen && rlstab_option_at(i) && count < MAX_OPTIONS; i++)
         if (command_takes(chosen, rlstab_option_at(i)))
             known[count++] = rlstab_option_at(i)->name;
@@ -51,6 +54,12 @@ static bool *own_flag(arguments *given, const char *name) {
 }
 
 static void add_option(arguments *given, const char *name, const char *value) {
+    if (strcmp(name, PLOT_OPTION.name) == 0) {
+        if (given->plot)
+            refuse(given, "--%s is given twice", name);
+        given->plot = value;
+        return;
+    }
     if (given->option_count == MAX_OPTIONS)
         refuse(given, "more than %d options", MAX_OPTIONS);
     given->options[2 * given->option_count] = name;
@@ -104,6 +113,13 @@ static void read_operand(arguments *given, const char *word) {
     }
 }
 
+static void ask_for_figure(arguments *given) {
+    for (size_t i = 0; i < given->option_count; i++)
+        if (strcmp(given->options[2 * i], "figure") == 0)
+            return;
+    add_option(given, "figure", "true");
+}
+
 arguments arguments_read(char **words) {
     arguments given = {0};
     bool options_ended = false;
@@ -126,5 +142,7 @@ arguments arguments_read(char **words) {
         refuse(&given, "expected a command");
     if (!given.operand && *given.command->operand && *given.command->operand != '[')
         refuse(&given, "%s needs a %s", given.command->name, given.command->operand);
+    if (given.plot)
+        ask_for_figure(&given);
     return given;
 }

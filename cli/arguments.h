@@ -10,8 +10,12 @@ typedef struct arguments {
     const char *operand;
     const char *options[2 * MAX_OPTIONS + 1]; /* as the library takes them */
     size_t option_count;
+    const char *plot; /* the picture's path, or NULL */
     bool json, help, version;
 } arguments;
+
+/* The one option with a value that the library never sees: it is asked for `figure` instead. */
+extern const rlstab_option PLOT_OPTION;
 
 /* Exits on bad usage. Cuts each "--name=value" in two where it stands. */
 arguments arguments_read(char **words);

@@ -1,5 +1,7 @@
 #include "help.h"
 
+#include "arguments.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -41,6 +43,8 @@ static void print_command(const command *chosen) {
         if (command_takes(chosen, option))
             print_option(option->name, option->argument, option->help);
     }
+    if (command_takes(chosen, &PLOT_OPTION))
+        print_option(PLOT_OPTION.name, PLOT_OPTION.argument, PLOT_OPTION.help);
     print_option("json", NULL, "print the result as JSON");
     print_option("help", NULL, "print this help");
     puts("\nExamples:");

@@ -1,6 +1,7 @@
 /* Arguments in, a result out. */
 #include "arguments.h"
 #include "help.h"
+#include "plot.h"
 #include "progress.h"
 #include "threads.h"
 
@@ -64,6 +65,10 @@ static int answer(const arguments *given) {
         fputs("rlstab: out of memory\n", stderr);
         return EXIT_REFUSED;
     }
+    if (given->plot && !plot_is_possible(context, given->plot)) {
+        rlstab_context_free(context);
+        return EXIT_REFUSED;
+    }
     running = context;
     catch_interrupt();
     progress_start(context);
@@ -72,8 +77,10 @@ static int answer(const arguments *given) {
     progress_erase();
     const char *success_key = given->command->success_key;
     bool succeeded = !success_key || rlstab_boolean(rlstab_get(result, success_key));
+    bool plot_failed = false;
     if (status == RLSTAB_OK) {
         status = print(context, given, result);
+        plot_failed = given->plot && !plot_write(context, result, given->plot);
         rlstab_result_free(result);
     }
     if (status != RLSTAB_OK)
@@ -82,7 +89,9 @@ static int answer(const arguments *given) {
     rlstab_context_free(context);
     if (interrupted)
         return EXIT_INTERRUPTED;
-    return status != RLSTAB_OK ? EXIT_REFUSED : succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
+    return status != RLSTAB_OK || plot_failed ? EXIT_REFUSED
+           : succeeded                        ? EXIT_SUCCESS
+                                              : EXIT_FAILURE;
 }
 
 int main(int count, char **words) {

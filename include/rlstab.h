@@ -153,12 +153,22 @@ double rlstab_number(const rlstab_value *value); /* may be infinite, which JSON 
 const char *rlstab_text(const rlstab_value *value);
 const double *rlstab_numbers(const rlstab_value *array);
 
-typedef enum rlstab_format { RLSTAB_AS_TEXT, RLSTAB_AS_JSON } rlstab_format;
+typedef enum rlstab_format {
+    RLSTAB_AS_TEXT,
+    RLSTAB_AS_JSON,
+    /* The result's `figure` as a script, for gnuplot to draw on its standard output. */
+    RLSTAB_AS_SVG_SCRIPT,
+    RLSTAB_AS_PNG_SCRIPT,
+    RLSTAB_AS_PDF_SCRIPT
+} rlstab_format;
 
 /* The caller passes `*text` to free(). */
 rlstab_status rlstab_render(rlstab_context *context, const rlstab_value *result,
                             rlstab_format format, char **text);
 void rlstab_result_free(rlstab_value *result);
+/* Writes a file whole or not at all. With NULL `contents`, only checks that it could. */
+rlstab_status rlstab_save(rlstab_context *context, const char *path, const void *contents,
+                          size_t size);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

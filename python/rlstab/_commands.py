@@ -2,13 +2,14 @@
 
 import ctypes
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cache
 from typing import Any, overload
 
 from ._library import Progress, call, encode
 from ._model import Model, ModelLike, as_model, load
 from ._numbers import as_doubles, as_json
-from ._options import Option, lists_its_options, option_words
+from ._options import Option, lists_its_options, option_words, words_for_figure
 from ._result import Result
 
 
@@ -18,11 +19,18 @@ def _result(
     return Result(call(name, *arguments, progress=progress, keeps_best=keeps_best).value or 0)
 
 
+def _plottable(run: Callable[[Any], Result], options: Mapping[str, Option]) -> Result:
+    words = option_words(options)
+    result = run(words)
+    result._with_figure = cache(lambda: run(words_for_figure(words)))
+    return result
+
+
 def _on_model(
     name: str, model: ModelLike, options: Mapping[str, Option], progress: Progress | bool
 ) -> Result:
     made = as_model(model)
-    return _result(name, made._handle, option_words(options), progress=progress)
+    return _plottable(lambda words: _result(name, made._handle, words, progress=progress), options)
 
 
 @lists_its_options
@@ -106,11 +114,13 @@ def jsr(matrices: Any, *, progress: Progress | bool = True, **options: Option) -
     ):
         name, arguments = (
             "jsr_of_array",
-            (ctypes.c_void_p(array.ctypes.data), *map(ctypes.c_size_t, array.shape[:2])),
+            (array.tobytes(), *map(ctypes.c_size_t, array.shape[:2])),
         )
     else:
         name, arguments = "jsr_of_json", (as_json({"matrices": matrices}),)
-    return _result(name, *arguments, option_words(options), progress=progress, keeps_best=True)
+    return _plottable(
+        lambda words: _result(name, *arguments, words, progress=progress, keeps_best=True), options
+    )
 
 
 @lists_its_options

@@ -86,13 +86,22 @@ def encode(text: str | os.PathLike[str]) -> bytes:
     return encoded
 
 
-def options_of(command: str) -> Iterator[tuple[str, str]]:
-    """The name and the help of each option that the command takes."""
+def _options() -> Iterator[_Option]:
     index = 0
     while option := C.rlstab_option_at(index):
-        if command in decode(option.contents.commands).split():
-            yield decode(option.contents.name), decode(option.contents.help)
+        yield option.contents
         index += 1
+
+
+def options_of(command: str) -> Iterator[tuple[str, str]]:
+    """The name and the help of each option that the command takes."""
+    for option in _options():
+        if command in decode(option.commands).split():
+            yield decode(option.name), decode(option.help)
+
+
+def file_options() -> list[bytes]:
+    return [option.name for option in _options() if option.argument == b"FILE"]
 
 
 class _Bar:

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ._library import encode, options_of
+from ._library import encode, file_options, options_of
 
 Scalar = bool | int | float | Fraction | Decimal | str | os.PathLike[str] | np.generic
 Option = Scalar | Iterable[Scalar] | Mapping[str, Iterable[Scalar]] | None
@@ -43,9 +43,19 @@ def _words(options: Mapping[str, Option]) -> Iterator[str]:
             yield from (_name(keyword), _text(value))
 
 
-def option_words(options: Mapping[str, Option]) -> "ctypes.Array[ctypes.c_char_p]":
-    words = [encode(word) for word in _words(options)]
+def _ended_by_null(words: list[bytes]) -> "ctypes.Array[ctypes.c_char_p]":
     return (ctypes.c_char_p * (len(words) + 1))(*words)
+
+
+def option_words(options: Mapping[str, Option]) -> "ctypes.Array[ctypes.c_char_p]":
+    return _ended_by_null([encode(word) for word in _words(options)])
+
+
+def words_for_figure(words: Any) -> "ctypes.Array[ctypes.c_char_p]":
+    """The same call with a figure, and with no file to write."""
+    dropped = {b"figure", *file_options()}
+    pairs = [pair for pair in zip(words[::2], words[1::2]) if pair[0] not in dropped]
+    return _ended_by_null([*(word for pair in pairs for word in pair), b"figure", b"true"])
 
 
 def lists_its_options(command: Function) -> Function:

@@ -5,12 +5,12 @@ import html
 import json
 import math
 import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
-from ._library import C, call, decode
+from ._library import C, InputError, call, decode
 
 _BOOLEAN, _NUMBER, _TEXT, _ARRAY, _LIST, _OBJECT = range(1, 7)  # rlstab_kind
 _AS_TEXT, _AS_JSON = range(2)  # rlstab_format
@@ -58,6 +58,9 @@ class Result:
     `lambda` is the attribute `lambda_`.
     """
 
+    # Repeats the call, asking for the figure.
+    _with_figure: Callable[[], "Result"] | None = None
+
     def __init__(self, item: int, tree: _Tree | None = None) -> None:
         self._item = item
         self._tree = tree or _Tree(item)
@@ -96,6 +99,22 @@ class Result:
     def to_json(self) -> str:
         """What `--json` prints."""
         return self._render(_AS_JSON)
+
+    def plot(self, ax: Any = None) -> Any:
+        """Draws the result with matplotlib, and returns the Axes, or a list for several panels.
+
+        `ax` is an Axes for the first panel, or a sequence with one for each. Unless the call had
+        `figure=True`, the first plot repeats it, without writing its files.
+        """
+        from ._plot import draw  # matplotlib is optional, and slow to import
+
+        if "figure" in self:
+            return draw(self["figure"], ax)
+        if not self._with_figure:
+            raise InputError(
+                "this result has no picture; a pickled one keeps it only with figure=True"
+            )
+        return draw(self._with_figure()["figure"], ax)
 
     def _render(self, form: int) -> str:
         text = call("render", ctypes.c_void_p(self._item), form, progress=False)

@@ -1,5 +1,7 @@
 /* The public functions that make results. */
 #include "commands/command.h"
+#include "figure/gnuplot.h"
+#include "figure/pictures.h"
 #include "io/document.h"
 #include "io/examples.h"
 #include "io/json.h"
@@ -41,20 +43,31 @@ static settings settings_for_model(job *job, const call *c) {
     return settings_parse(job, c->command, c->options);
 }
 
+static picture *picture_for(const call *c, const problem *p) {
+    return c->on_problem == command_check && p && !p->switches ? picture_of_spectrum : NULL;
+}
+
 static void fill_from_problem(job *job, const call *c, value *result) {
     settings s = settings_for_model(job, c);
+    output *file = figure_open(job, &s);
+    const problem *p = NULL;
     if (c->on_problem == command_check && !s.algorithm) {
         command_compare(job, c->model, &s, result);
-        return;
+    } else {
+        p = problem_new(job, c->model, &s);
+        problem_describe(job, p, result);
+        c->on_problem(job, p, result);
     }
-    const problem *p = problem_new(job, c->model, &s);
-    problem_describe(job, p, result);
-    c->on_problem(job, p, result);
+    if (figure_is_wanted(&s))
+        add_figure(picture_for(c, p), (scene){job, .model = c->model, .problem = p}, result, file);
 }
 
 static void fill_inspection(job *job, const call *c, value *result) {
-    settings_for_model(job, c);
+    settings s = settings_for_model(job, c);
+    output *file = figure_open(job, &s);
     command_inspect(job, c->model, result);
+    if (figure_is_wanted(&s))
+        add_figure(NULL, (scene){job, .model = c->model}, result, file);
 }
 
 static void fill_search(job *job, const call *c, value *result) {
@@ -104,7 +117,10 @@ static void fill_jsr(job *job, const call *c, value *result) {
     const char *source = c->argument ? file_label(c->argument) : "jsr";
     tensor matrices = read_matrices(job, document_of_matrices(job, c, source), source);
     job_set_time_limit(job, s.time_limit.value); /* reading a large file is no part of the search */
+    output *file = figure_open(job, &s);
     command_jsr(job, &s, &matrices, result);
+    if (figure_is_wanted(&s))
+        add_figure(NULL, (scene){job}, result, file);
 }
 
 rlstab_status rlstab_inspect(rlstab_context *context, const rlstab_model *model,
@@ -189,11 +205,20 @@ typedef struct rendering {
 
 static void render(job *job, void *data) {
     rendering *r = data;
+    const value *figure = rlstab_get(r->result, "figure");
+    const char *reason = rlstab_text(rlstab_get(figure, "reason"));
+    bool is_script = r->format >= RLSTAB_AS_SVG_SCRIPT;
+    if (is_script && !rlstab_count(rlstab_get(figure, "panels")))
+        job_fail(job, RLSTAB_BAD_INPUT, "%s",
+                 reason ? reason : "a picture needs the option figure");
     size_t size = 0;
     FILE *stream = open_memstream(&r->text, &size);
     if (!stream)
         job_fail(job, RLSTAB_NO_MEMORY, "out of memory for the result's text");
-    (r->format == RLSTAB_AS_JSON ? json_write : text_write)(stream, r->result);
+    if (is_script)
+        gnuplot_write(stream, figure, r->format);
+    else
+        (r->format == RLSTAB_AS_JSON ? json_write : text_write)(stream, r->result);
     bool failed = ferror(stream);
     if (fclose(stream) || failed) {
         free(r->text);

@@ -14,7 +14,7 @@ enum {
 
 static const char *const LEADING[] = {"question", "behavior", "reason", "advice"};
 static const char *const CLOSING[] = {"parameters", "notes"};
-static const char *const IN_THE_HEADLINE[] = {"summary", "verdict"};
+static const char *const NOT_LISTED[] = {"summary", "verdict", "figure"};
 #define COUNT(keys) (sizeof(keys) / sizeof *(keys))
 
 static const char *const QUESTIONS[][2] = {
@@ -237,7 +237,7 @@ void text_write(FILE *stream, const value *result) {
         const char *key = rlstab_key(rlstab_item(result, i));
         if (key && !is_among(key, LEADING, COUNT(LEADING)) &&
             !is_among(key, CLOSING, COUNT(CLOSING)) &&
-            !is_among(key, IN_THE_HEADLINE, COUNT(IN_THE_HEADLINE)))
+            !is_among(key, NOT_LISTED, COUNT(NOT_LISTED)))
             write_member(stream, rlstab_item(result, i));
     }
     for (size_t i = 0; i < COUNT(CLOSING); i++)

@@ -36,6 +36,7 @@ typedef enum option_id {
     OPTION_SEED,
     OPTION_OUTPUT,
     OPTION_TOLERANCE,
+    OPTION_FIGURE,
     OPTION_TIME_LIMIT,
     OPTION_THREADS,
     OPTION_COUNT
@@ -45,7 +46,7 @@ typedef enum option_id {
 #define NOT_PARAMETERS                                                                             \
     (OPTION_BIT(OPTION_OUTPUT) | OPTION_BIT(OPTION_THREADS) | OPTION_BIT(OPTION_PROOF) |           \
      OPTION_BIT(OPTION_MODES) | OPTION_BIT(OPTION_LYAPUNOV) | OPTION_BIT(OPTION_LYAPUNOV_RATE) |   \
-     OPTION_BIT(OPTION_CERTIFICATE))
+     OPTION_BIT(OPTION_CERTIFICATE) | OPTION_BIT(OPTION_FIGURE))
 
 /* In the order of each option's words. */
 enum { GLOBAL_CLOCK, LOCAL_CLOCK };
@@ -66,7 +67,7 @@ typedef struct settings {
     number lyapunov_rate;
     schedule step_size;
     int clock, init, skipping, proof;
-    bool iid, mean, exact;
+    bool iid, mean, exact, figure;
     uint64_t steps, seeds, first_seed, threads;
     uint64_t states, seed; /* these four are for `search` */
     number max_ratio, floor;

@@ -7,6 +7,7 @@
 #include "switching/fixed_point.h"
 #include "switching/of_dynamics.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 
@@ -95,6 +96,15 @@ static bool mean_contracts(job *job, const problem *p) {
     return contracts;
 }
 
+/* An update that is off by a few roundings of the centre moves the fixed point by that much over
+ * the shrink. Floating point cannot see this, since its own residual there may be zero. */
+static void allow_for_rounding(q_curve *curve, const matrix *centre) {
+    double relative = ROUNDING * ROUNDING + 16 * DBL_EPSILON / curve->shrink;
+    curve->initial *= 1 + ROUNDING;
+    curve->level *= 1 + ROUNDING;
+    curve->offset = 2 * curve->offset + relative * frobenius_norm(centre);
+}
+
 static error_bound find_bound(prover *pr) {
     job *job = pr->proof.job;
     const problem *p = pr->proof.problem;
@@ -108,9 +118,7 @@ static error_bound find_bound(prover *pr) {
         b.outcome = find_error_curve(job, p, centre, QUICK_OPERATIONS, &b.curve, evidence);
     if (b.outcome == FOUND) {
         b.evidence = evidence;
-        b.curve.initial *= 1 + ROUNDING;
-        b.curve.level *= 1 + ROUNDING;
-        b.curve.offset = 2 * b.curve.offset + ROUNDING * ROUNDING * frobenius_norm(centre);
+        allow_for_rounding(&b.curve, centre);
     }
     return b;
 }

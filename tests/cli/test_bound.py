@@ -218,6 +218,23 @@ def test_floating_point_agrees_with_the_proof():
     assert proved["rms_error"] <= floating["rms_error"] < 1.001 * proved["rms_error"]
 
 
+@pytest.mark.parametrize("proof", ["on", "off"])
+def test_allows_for_a_fixed_point_that_rounding_moves(proof):
+    # The fixed point is 1e8. The run starts half a unit away, where doubles see no error at all.
+    start = 1 / (1 - 0.99999999)
+    model = {"states": 1, "discount": 0.99999999, "weights": [start]}
+    model["transitions"] = [[0, 0, 0, 1, 1]]
+    result = bound(model, step_size=0.5, steps=10, iid=True, proof=proof)
+    assert 0.5 < (1e8 - start) * (1 - 0.5e-8) ** 10 <= result["rms_error"] < 100
+
+
+@pytest.mark.parametrize(
+    "rule", [{**Q, "eta": 1}, {"algorithm": "differential-q"}, {"algorithm": "rvi-q"}]
+)
+def test_other_q_rules_get_no_bound(rule):
+    assert "bound is for" in refusal("bound", "example:scalar-q", **rule, step_size=0.1, steps=10)
+
+
 def test_refuses_what_it_cannot_bound():
     model, steps = "example:scalar-q", {"steps": 10}
     assert "constant --step-size" in refusal("bound", model, **Q, step_size="1/n", **steps)

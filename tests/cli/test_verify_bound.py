@@ -3,7 +3,7 @@
 import pytest
 
 from certificates import certified, changed, rejection
-from program import answer
+from program import answer, refusal
 from workloads import random_mdp
 
 Q = {"algorithm": "q-learning"}
@@ -57,6 +57,25 @@ def test_multipliers_must_be_positive(of_check, key):
 def test_the_rule_must_be_q_learning_at_a_constant_step(of_bound):
     changes = {"options.step-size": "1/n", "claim.parameters.step_size": "1/n"}
     assert "constant step" in rejection(changed(of_bound, changes))
+
+
+@pytest.mark.parametrize(
+    "rule", [{"eta": "1"}, {"algorithm": "differential-q"}, {"algorithm": "rvi-q"}]
+)
+def test_evidence_does_not_carry_over_to_other_q_rules(of_check, of_bound, rule):
+    changes = {"claim.parameters": {}, **{f"options.{key}": rule[key] for key in rule}}
+    for certificate in (of_check, of_bound, changed(of_bound, {"evidence.kind": "convex-update"})):
+        assert "about Q-learning" in rejection(changed(certificate, changes))
+
+
+@pytest.mark.parametrize("option", ["epsilon", "temperature"])
+def test_evidence_needs_a_fixed_behaviour(of_check, of_bound, option):
+    changes = {f"options.{option}": "0.1"}
+    assert "fixed behaviour" in rejection(changed(of_check, changes))
+    assert "fixed behaviour" in refusal("verify", changed(of_bound, changes))
+    options = {**Q, option: 0.1, "step_size": 0.02}
+    assert "fixed behaviour" in refusal("bound", MODEL, **options, steps=10)
+    assert answer("check", MODEL, **options)["verdict"] == "undecided"
 
 
 def test_transient_states_must_stay_in_the_span():

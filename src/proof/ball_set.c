@@ -23,12 +23,12 @@ ball_set ball_set_of_rationals(job *job, fmpq_mat_struct **exact, size_t count) 
 }
 
 /* A number is within half a unit in the last place of its nearest double, and that double is zero
- * only if the number is. */
+ * only if the number is. A tiny fraction is rounded twice, and gets a whole unit. */
 static void enclose(arb_t ball, number entry) {
     arb_set_d(ball, entry.value);
     if (entry.value == 0 || (!entry.text && fabs(entry.value) < 1e15 && arb_is_int(ball)))
         return;
-    slong exponent = isnormal(entry.value) ? ilogb(entry.value) - 53 : -1075;
+    slong exponent = FLINT_MAX(ilogb(entry.value) - 53, -1074);
     mag_set_ui_2exp_si(arb_radref(ball), 1, exponent);
 }
 
@@ -105,8 +105,11 @@ static void multiply_exactly(job *job, fmpq_mat_t ab, const fmpq_mat_t a, const 
 
 ball_set ball_set_similar(const proof *p, const ball_set *set, const fmpq_mat_t basis) {
     size_t size = set->size;
-    job_charge(p->job, 1e-8 * pow((double)size, 4) * pow(words_of(p->job, basis), 1.5),
-               "an exact inverse");
+    double words = words_of(p->job, basis);
+    job_charge(p->job, 1e-8 * pow((double)size, 4) * pow(words, 1.5), "an exact inverse");
+    /* Each new entry is a quotient of two numbers as long as the basis's determinant. */
+    job_require_memory(p->job, 16 * (double)size * words * ball_set_entries(set),
+                       "an exact change of basis");
     fmpq_mat_struct *inverse = new_fmpq_mat(p->job, size, size);
     bool is_regular = fmpq_mat_inv(inverse, basis);
     require(p, is_regular, "the `basis` is singular");

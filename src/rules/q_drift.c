@@ -170,7 +170,7 @@ q_drift q_drift_of(const q_samples *t, const q_lyapunov *v, const matrix *step) 
     size_t entries = t->width * t->width;
     job_require_memory(
         algebra.job,
-        (algebra.field == DOUBLES ? 8 : 48) * (double)t->width *
+        (algebra.field == DOUBLES ? 8 : 48 + (double)algebra.precision / 8) * (double)t->width *
             (12 * (double)t->outcomes + (double)t->phases * (double)(t->groups + 6 * t->width)),
         "the drift of a Lyapunov function");
     if (algebra.field == BALLS) /* dense products charge for themselves too */

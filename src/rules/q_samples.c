@@ -244,8 +244,8 @@ q_samples *q_samples_new(algebra algebra, const problem *p, const matrix *centre
     double count = (double)p->features.count + 1;
     double entries = count * (2 * (double)t->outcomes + 4 * (double)model_pairs(m) +
                               count * ((double)m->states + 4));
-    job_require_memory(algebra.job, entries * (algebra.field == DOUBLES ? 16 : 96),
-                       "the table of sampled updates");
+    double bytes = algebra.field == DOUBLES ? 8 : 48 + (double)algebra.precision / 8;
+    job_require_memory(algebra.job, 2 * entries * bytes, "the table of sampled updates");
     if (algebra.field != DOUBLES)
         job_charge(algebra.job, 3 * entries * ball_product_seconds(algebra.precision),
                    "the table of sampled updates");

@@ -1,6 +1,7 @@
 /* What `jsr` offers other code: its public functions, goals, and families that are not listed. */
 #include "jsr/engine.h"
 #include "jsr/search.h"
+#include "proof/ball_set.h"
 #include "support.h"
 
 #include <math.h>
@@ -121,11 +122,24 @@ static void rotations_and_powers_have_one_form(void **unused) {
     }
 }
 
+/* Just above 2.5 times the least double: rounded to 53 bits it is a tie, which goes down. */
+JOB_TEST(a_large_set_encloses_a_tiny_fraction) {
+    fmpq *exact = new_fmpq(job, 1);
+    fmpq_set_si(exact, (WORD(5) << 60) + 1, 1);
+    fmpq_div_2exp(exact, exact, 1075 + 60);
+    number entry;
+    assert_null(number_parse(rational_text(job, exact), &entry));
+    tensor matrices = {3, {MOST_EXACT_ENTRIES + 1, 1, 1}, numbers_new(job, MOST_EXACT_ENTRIES + 1)};
+    numbers_set(job, &matrices.entries, 0, entry);
+    assert_true(arb_contains_fmpq(ball_set_of_tensor(job, &matrices).matrices[0]->entries, exact));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(arrays_and_text_give_the_same_bounds),
         cmocka_unit_test(a_threshold_ends_the_search_on_either_side),
         cmocka_unit_test(wide_balls_get_bounds_for_every_set_within_them),
+        cmocka_unit_test(a_large_set_encloses_a_tiny_fraction),
         cmocka_unit_test(climbing_finds_the_worst_of_a_nonnegative_family),
         cmocka_unit_test(rotations_and_powers_have_one_form)};
     return cmocka_run_group_tests(tests, NULL, NULL);

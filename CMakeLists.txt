@@ -26,6 +26,7 @@ pkg_check_modules(PACKAGES REQUIRED IMPORTED_TARGET openblas lapacke yajl libzip
 find_library(FLINT flint REQUIRED)
 find_library(GMP gmp REQUIRED)
 find_library(ARB flint-arb) # part of FLINT from version 3
+find_library(CSV csv REQUIRED)
 find_library(KLU klu REQUIRED)
 find_path(KLU_INCLUDE klu.h PATH_SUFFIXES suitesparse REQUIRED)
 
@@ -35,7 +36,7 @@ file(GLOB_RECURSE LIBRARY_SOURCES CONFIGURE_DEPENDS src/*.c)
 add_library(core OBJECT ${LIBRARY_SOURCES})
 target_include_directories(core PUBLIC include src PRIVATE ${CMAKE_BINARY_DIR}/generated)
 target_include_directories(core SYSTEM PUBLIC ${KLU_INCLUDE})
-target_link_libraries(core PUBLIC PkgConfig::PACKAGES OpenMP::OpenMP_C ${FLINT} ${GMP} ${KLU} m
+target_link_libraries(core PUBLIC PkgConfig::PACKAGES OpenMP::OpenMP_C ${FLINT} ${GMP} ${KLU} ${CSV} m
                                   $<$<BOOL:${ARB}>:${ARB}>)
 
 add_library(library SHARED)

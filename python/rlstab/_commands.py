@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any, overload
 
 from ._library import Progress, call, encode
-from ._model import Model, ModelLike, as_model, load
+from ._model import Model, ModelLike, as_model, load, with_features
 from ._numbers import as_doubles, as_json
 from ._options import Option, lists_its_options, option_words, words_for_figure
 from ._result import Result
@@ -30,6 +30,9 @@ def _on_model(
     name: str, model: ModelLike, options: Mapping[str, Option], progress: Progress | bool
 ) -> Result:
     made = as_model(model)
+    features = options.get("features")
+    if not isinstance(features, str | os.PathLike | None):
+        made, options = with_features(made, features), {**options, "features": None}
     return _plottable(lambda words: _result(name, made._handle, words, progress=progress), options)
 
 

@@ -7,6 +7,8 @@ import weakref
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from ._library import ArrayView, C, InputError, call, encode
 from ._numbers import as_doubles, as_json
 from ._result import Result
@@ -79,7 +81,7 @@ def _parse(text: str) -> Model:
 
 
 def load(path: str | os.PathLike[str]) -> Model:
-    """Reads a model file, or builds "example:NAME"."""
+    """Reads a model file (JSON, NumPy's arrays or a CSV table of transitions), or builds "example:NAME"."""
     return Model.__new__(Model)._own(call("model_load", encode(path)))
 
 
@@ -93,6 +95,14 @@ def as_model(model: ModelLike) -> Model:
     raise InputError(
         f"a {type(model).__name__} is no model: make one with rlstab.Model, "
         "rlstab.load or rlstab.from_gymnasium"
+    )
+
+
+def with_features(model: Model, features: Any) -> Model:
+    """A copy with an array as its features, as the option does with a file."""
+    key = "action_features" if np.asarray(features, dtype=object).ndim == 3 else "features"
+    return model.replace(
+        **(dict.fromkeys(("features", "action_features", "weights")) | {key: features})
     )
 
 

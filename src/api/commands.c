@@ -7,6 +7,7 @@
 #include "io/json.h"
 #include "io/matrices.h"
 #include "io/text.h"
+#include "model/other_features.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -43,36 +44,42 @@ static settings settings_for_model(job *job, const call *c) {
     return settings_parse(job, c->command, c->options);
 }
 
+static const model *model_of(job *job, const call *c, const settings *s) {
+    return s->features && c->model ? model_with_features(job, c->model, s->features) : c->model;
+}
+
 static picture *picture_for(const call *c, const problem *p) {
     return c->on_problem == command_check && p && !p->switches ? picture_of_spectrum : NULL;
 }
 
 static void fill_from_problem(job *job, const call *c, value *result) {
     settings s = settings_for_model(job, c);
+    const model *m = model_of(job, c, &s);
     output *file = figure_open(job, &s);
     const problem *p = NULL;
     if (c->on_problem == command_check && !s.algorithm) {
-        command_compare(job, c->model, &s, result);
+        command_compare(job, m, &s, result);
     } else {
-        p = problem_new(job, c->model, &s);
+        p = problem_new(job, m, &s);
         problem_describe(job, p, result);
         c->on_problem(job, p, result);
     }
     if (figure_is_wanted(&s))
-        add_figure(picture_for(c, p), (scene){job, .model = c->model, .problem = p}, result, file);
+        add_figure(picture_for(c, p), (scene){job, .model = m, .problem = p}, result, file);
 }
 
 static void fill_inspection(job *job, const call *c, value *result) {
     settings s = settings_for_model(job, c);
+    const model *m = model_of(job, c, &s);
     output *file = figure_open(job, &s);
-    command_inspect(job, c->model, result);
+    command_inspect(job, m, result);
     if (figure_is_wanted(&s))
-        add_figure(NULL, (scene){job, .model = c->model}, result, file);
+        add_figure(NULL, (scene){job, .model = m}, result, file);
 }
 
 static void fill_search(job *job, const call *c, value *result) {
     settings s = settings_parse(job, c->command, c->options);
-    command_search(job, c->model, &s, result);
+    command_search(job, model_of(job, c, &s), &s, result);
 }
 
 static void fill_rules(job *job, const call *c, value *result) {
@@ -101,7 +108,7 @@ static void fill_verification(job *job, const call *c, value *result) {
 
 static const value *document_of_matrices(job *job, const call *c, const char *source) {
     if (c->argument)
-        return document_read(job, c->argument, (array_keys){.bare = "matrices", .mask = ""});
+        return document_read(job, c->argument, (array_keys){.bare = "matrices", .mask = ""}, false);
     if (c->json)
         return json_parse(job, (bytes){(char *)c->json, strlen(c->json)}, source);
     if (!c->array || !c->array->data)

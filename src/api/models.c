@@ -40,7 +40,7 @@ static value *read_document(job *job, const request *r, const char *name) {
         return document_of_parts(job, r, name);
     if (strncmp(r->source, EXAMPLE_PREFIX, strlen(EXAMPLE_PREFIX)) == 0)
         return example_document(job, r->source + strlen(EXAMPLE_PREFIX));
-    return document_read(job, r->source, (array_keys){.bare = "P", .mask = "terminal"});
+    return document_read(job, r->source, (array_keys){.bare = "P", .mask = "terminal"}, true);
 }
 
 static void make_model(job *job, void *data) {

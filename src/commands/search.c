@@ -74,7 +74,7 @@ static chain_search chain_search_of(job *job, const settings *s) {
     settings_require(job, s, OPTION_STATES);
     refuse_options(job, s,
                    RULE_PARAMETERS | OPTION_BIT(OPTION_ALGORITHM) | OPTION_BIT(OPTION_FLOOR) |
-                       OPTION_BIT(OPTION_IID),
+                       OPTION_BIT(OPTION_IID) | OPTION_BIT(OPTION_FEATURES),
                    "--states, which is for tabular differential TD at any eta,");
     double exponent = s->step_size.exponent.value;
     if (schedule_is_constant(&s->step_size) || exponent > 1 ||

@@ -65,6 +65,10 @@ bytes file_read(job *job, const char *path, size_t limit) {
     return input_read(job, input_open(job, path), limit);
 }
 
+bytes without_byte_order_mark(bytes text) {
+    return strncmp(text.data, "\xEF\xBB\xBF", 3) ? text : (bytes){text.data + 3, text.size - 3};
+}
+
 static void discard_output(void *block, size_t count) {
     (void)count;
     output *file = block;

@@ -22,6 +22,7 @@ typedef struct input {
 input input_open(job *job, const char *path);
 bytes input_read(job *job, input source, size_t limit);
 bytes file_read(job *job, const char *path, size_t limit);
+bytes without_byte_order_mark(bytes text);
 const char *file_label(const char *path); /* for messages */
 
 /* Writes beside `path`, and replaces it only at output_commit: a job that fails leaves the old file

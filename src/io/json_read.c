@@ -158,8 +158,7 @@ static void free_handle(void *block, size_t count) {
 }
 
 value *json_parse(job *job, bytes text, const char *source) {
-    if (strncmp(text.data, "\xEF\xBB\xBF", 3) == 0)
-        text = (bytes){text.data + 3, text.size - 3};
+    text = without_byte_order_mark(text);
     value *root = value_new(job);
     job_mark_t mark = job_mark(job);
     parser *p = job_alloc_cleared_by(job, 1, sizeof *p, free_handle);

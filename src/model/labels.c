@@ -11,18 +11,25 @@ static int by_name(const void *a, const void *b) {
     return strcmp(**(const char **const *)a, **(const char **const *)b);
 }
 
+labels labels_of(job *job, const char *noun, const char **names, size_t count) {
+    labels found = {noun, count, names, names ? NEW(job, const char **, count) : NULL};
+    for (size_t i = 0; names && i < count; i++)
+        found.sorted[i] = names + i;
+    if (names)
+        qsort(found.sorted, count, sizeof *found.sorted, by_name);
+    return found;
+}
+
 static void read_names(place where, const value *list, labels *found) {
     found->names = NEW(where.job, const char *, found->count);
-    found->sorted = NEW(where.job, const char **, found->count);
     for (size_t i = 0; i < found->count; i++) {
         const value *name = rlstab_item(list, i);
         if (!rlstab_text(name))
             place_fail(where, name, "give a count, or a list of names in quotes; found %s",
                        describe_value(where.job, name));
         found->names[i] = job_format(where.job, "%s", rlstab_text(name));
-        found->sorted[i] = found->names + i;
     }
-    qsort(found->sorted, found->count, sizeof *found->sorted, by_name);
+    *found = labels_of(where.job, found->noun, found->names, found->count);
     for (size_t i = 1; i < found->count; i++)
         if (by_name(found->sorted + i - 1, found->sorted + i) == 0)
             place_fail(where, list, "the name \"%.60s\" is given twice", *found->sorted[i]);
@@ -53,9 +60,8 @@ const char *checked_index(job *job, const labels *known, double given, size_t *i
     return NULL;
 }
 
-const char *label_index(job *job, const labels *known, const value *item, size_t *index) {
-    const char *name = rlstab_text(item);
-    if (name && known->names) {
+const char *named_index(job *job, const labels *known, const char *name, size_t *index) {
+    if (known->names) {
         const char **wanted = &name;
         const char ***found =
             bsearch(&wanted, known->sorted, known->count, sizeof *known->sorted, by_name);
@@ -65,7 +71,16 @@ const char *label_index(job *job, const labels *known, const value *item, size_t
         }
     }
     number given;
-    if ((name && known->names) || number_of_value(job, item, &given))
+    if (known->names || number_parse(name, &given))
+        return job_format(job, "there is no %s \"%.60s\"", known->noun, name);
+    return checked_index(job, known, given.value, index);
+}
+
+const char *label_index(job *job, const labels *known, const value *item, size_t *index) {
+    if (rlstab_text(item))
+        return named_index(job, known, rlstab_text(item), index);
+    number given;
+    if (number_of_value(job, item, &given))
         return job_format(job, "there is no %s %s", known->noun, describe_value(job, item));
     return checked_index(job, known, given.value, index);
 }

@@ -58,8 +58,10 @@ void note_adjustment(reading *r, const char *sentence);
 
 /* labels.c */
 labels read_labels(reading *r, model_key key, const char *noun, size_t implied_count);
+labels labels_of(job *job, const char *noun, const char **names, size_t count);
 /* An index or a name. Gives NULL, or what is wrong. */
 const char *label_index(job *job, const labels *known, const value *item, size_t *index);
+const char *named_index(job *job, const labels *known, const char *name, size_t *index);
 const char *checked_index(job *job, const labels *known, double given, size_t *index);
 
 /* dense_tables.c: also sets the model's sizes. NULL if the document has no P. */

@@ -87,6 +87,8 @@ static const option OPTIONS[OPTION_COUNT] = {
         "add the picture's data to the result"}, FLAG, AT(figure)},
     [OPTION_TIME_LIMIT] = {{"time-limit", "SECONDS", "check region bound jsr search",
         "for a search or a tightening (default 60)"}, REAL, AT(time_limit), POSITIVE, INFINITY, "60"},
+    [OPTION_FEATURES] = {{"features", "FILE|BASIS", "inspect search " ON_A_RULE,
+        "a CSV table, or aggregation:K, random:K, tiles:N:K or fourier:K; @8x8 adds a grid"}, TEXT, AT(features)},
     [OPTION_THREADS] = {{"threads", "N", "inspect verify jsr " ON_A_RULE,
         "how many cores to use (default: all)"}, WHOLE, AT(threads), 1, 1024},
 };

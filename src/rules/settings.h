@@ -38,15 +38,17 @@ typedef enum option_id {
     OPTION_TOLERANCE,
     OPTION_FIGURE,
     OPTION_TIME_LIMIT,
+    OPTION_FEATURES,
     OPTION_THREADS,
     OPTION_COUNT
 } option_id;
 #define OPTION_BIT(id) (UINT64_C(1) << (id))
-/* These change how a result is made or kept, and not what it says. */
+/* These change how a result is made or kept, and not what it says of its model, of which
+ * --features is part. */
 #define NOT_PARAMETERS                                                                             \
     (OPTION_BIT(OPTION_OUTPUT) | OPTION_BIT(OPTION_THREADS) | OPTION_BIT(OPTION_PROOF) |           \
      OPTION_BIT(OPTION_MODES) | OPTION_BIT(OPTION_LYAPUNOV) | OPTION_BIT(OPTION_LYAPUNOV_RATE) |   \
-     OPTION_BIT(OPTION_CERTIFICATE) | OPTION_BIT(OPTION_FIGURE))
+     OPTION_BIT(OPTION_CERTIFICATE) | OPTION_BIT(OPTION_FEATURES) | OPTION_BIT(OPTION_FIGURE))
 
 /* In the order of each option's words. */
 enum { GLOBAL_CLOCK, LOCAL_CLOCK };
@@ -62,7 +64,7 @@ typedef struct settings {
     number eta, discount, lambda, regularization, tolerance, time_limit;
     number epsilon, temperature;
     uint64_t n_step; /* 1 for a rule that has no such option */
-    const char *reference, *modes;
+    const char *reference, *modes, *features;
     uint64_t lyapunov; /* its depth */
     number lyapunov_rate;
     schedule step_size;

@@ -187,3 +187,11 @@ def test_threads_share_a_model():
         np.testing.assert_array_equal(
             list(pool.map(weights, range(8))), list(map(weights, range(8)))
         )
+
+
+def test_tables_and_features(tmp_path):
+    (tmp_path / "ring.csv").write_text("from;to;p;r\n0;1;1;1,5\n1;0;1;0,5\n")
+    model = rlstab.load(tmp_path / "ring.csv")
+    for features in ("aggregation:1", np.ones((2, 1))):
+        result = rlstab.check(model, "td", discount=0.5, features=features)
+        assert result.fixed_point == pytest.approx([2])

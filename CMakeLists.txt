@@ -22,7 +22,7 @@ endif()
 
 find_package(OpenMP REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(PACKAGES REQUIRED IMPORTED_TARGET openblas lapacke yajl libzip)
+pkg_check_modules(PACKAGES REQUIRED IMPORTED_TARGET openblas lapacke yajl libzip zlib)
 find_library(FLINT flint REQUIRED)
 find_library(GMP gmp REQUIRED)
 find_library(ARB flint-arb) # part of FLINT from version 3

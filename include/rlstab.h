@@ -96,6 +96,11 @@ rlstab_status rlstab_simulate(rlstab_context *context, const rlstab_model *model
  * result's `found` says whether it did. */
 rlstab_status rlstab_search(rlstab_context *context, const rlstab_model *model,
                             const char *const *options, rlstab_value **result);
+/* Joins results of rlstab_simulate, as JSON and in any order, that were given `seeds` and differ in
+ * their seeds alone, which follow one another. The result is the one that a single call for all
+ * those seeds would give. `summary` is NULL, or a file as for that option. */
+rlstab_status rlstab_merge(rlstab_context *context, const char *const *parts, size_t count,
+                           const char *summary, rlstab_value **result);
 /* Bounds the joint spectral radius of the `matrices` in a JSON, .npz or .npy file ("-" is standard
  * input), in JSON text, or in `count` row-major matrices of `size` rows. A cancel during the search
  * gives RLSTAB_OK and the best bounds so far. */

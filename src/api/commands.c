@@ -1,5 +1,7 @@
 /* The public functions that make results. */
 #include "commands/command.h"
+#include "experiment/summary.h"
+#include "experiment/tables.h"
 #include "figure/gnuplot.h"
 #include "figure/pictures.h"
 #include "io/document.h"
@@ -22,6 +24,8 @@ typedef struct call {
     value *result;
     const char *json;
     const rlstab_array *array;
+    const char *const *parts;
+    size_t part_count;
 } call;
 
 static void run_call(job *job, void *data) {
@@ -106,6 +110,12 @@ static void fill_verification(job *job, const call *c, value *result) {
     command_verify(job, c->argument, result);
 }
 
+static void fill_merger(job *job, const call *c, value *result) {
+    merge_results(job, c->parts, c->part_count, result);
+    if (c->argument)
+        write_cells(job, output_open(job, c->argument), rlstab_get(result, "cells"));
+}
+
 static const value *document_of_matrices(job *job, const call *c, const char *source) {
     if (c->argument)
         return document_read(job, c->argument, (array_keys){.bare = "matrices", .mask = ""}, false);
@@ -162,6 +172,14 @@ rlstab_status rlstab_simulate(rlstab_context *context, const rlstab_model *model
     return run(context,
                (call){"simulate", fill_from_problem, command_simulate, model, .options = options},
                result);
+}
+
+rlstab_status rlstab_merge(rlstab_context *context, const char *const *parts, size_t count,
+                           const char *summary, rlstab_value **result) {
+    return run(
+        context,
+        (call){"merge", fill_merger, .argument = summary, .parts = parts, .part_count = count},
+        result);
 }
 
 rlstab_status rlstab_jsr(rlstab_context *context, const char *path, const char *const *options,

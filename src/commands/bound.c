@@ -3,7 +3,7 @@
 #include "commands/command.h"
 #include "commands/verdict.h"
 #include "proof/error_bound.h"
-#include "simulate/records.h"
+#include "simulate/simulation.h"
 #include "switching/fixed_point.h"
 #include "switching/of_dynamics.h"
 
@@ -223,10 +223,12 @@ static void put_bound(job *job, const error_bound *b, value *result) {
 static void write_curve(job *job, const error_bound *b, output *file) {
     FILE *csv = output_stream(file);
     fputs("step,rms_error\n", csv);
-    record_steps list = record_steps_up_to(job, b->prover->proof.settings->steps);
-    for (size_t i = 0; b->evidence && i < list.count; i++) {
-        double bound = bound_at(job, b, list.steps[i]);
-        fprintf(csv, "%" PRIu64 ",%s\n", list.steps[i],
+    uint64_t last = b->prover->proof.settings->steps;
+    for (uint64_t next = 0, step = UINT64_MAX; b->evidence && step != last;
+         next = next_log_spaced_step(step)) {
+        step = next < last ? next : last;
+        double bound = bound_at(job, b, step);
+        fprintf(csv, "%" PRIu64 ",%s\n", step,
                 isfinite(bound) ? shortest_decimal(bound, (char[SHORTEST_SIZE]){0}) : "inf");
     }
     output_commit(job, file);

@@ -23,8 +23,8 @@ static const double *some_fixed_weights(job *job, const problem *p) {
     return weights;
 }
 
-/* The model's true action values, as the fixed point of a table that samples every pair. */
-static const double *optimal_values(job *job, const problem *p) {
+/* A table that samples every pair: its fixed points are the model's true action values. */
+static const problem *full_table(job *job, const problem *p) {
     model *m = job_copy(job, p->model, 1, sizeof *m);
     m->feature_count = m->action_feature_count = 0;
     m->samples_pairs = true;
@@ -37,7 +37,7 @@ static const double *optimal_values(job *job, const problem *p) {
     table->features = feature_map_of(m, true);
     table->weights = numbers_new(job, model_pairs(m));
     table->settings.clock = GLOBAL_CLOCK;
-    return some_fixed_weights(job, table);
+    return table;
 }
 
 /* Over the sampled pairs: the largest difference, and its root mean square under their shares. */
@@ -101,7 +101,7 @@ static void put_quality(job *job, const problem *p, const dynamics *mean, const 
     bool is_optimal = learns_optimal_values(job, p, mean);
     const double *shares =
         is_optimal ? NULL : pair_distribution((algebra){job, DOUBLES, 0}, p->chain)->entries;
-    const double *optimal = is_optimal ? values : optimal_values(job, p);
+    const double *optimal = is_optimal ? values : some_fixed_weights(job, full_table(job, p));
     if (optimal) {
         put_distance(p, shares, values, optimal, put_object(result, "distance_to_optimal"));
         put_number(result, "greedy_regret", greedy_regret(p, values, optimal));
@@ -130,6 +130,15 @@ static size_t free_constants(job *job, const problem *p, const double *values) {
             optimal[pair] = optimal[pair] && values[pair] >= values[best] - tie;
     }
     return keep_end_components(job, m, true, optimal);
+}
+
+const double *only_optimal_values(job *job, const problem *p) {
+    const problem *table = full_table(job, p);
+    bool is_average = p->has_reward_rate && p->settings.discount.value == 1;
+    if (is_average && !is_weakly_communicating_table(job, table))
+        return NULL;
+    const double *values = some_fixed_weights(job, table);
+    return values && is_average && free_constants(job, table, values) > 1 ? NULL : values;
 }
 
 void put_control_limit(job *job, const problem *p, const dynamics *mean, value *result) {

@@ -74,21 +74,34 @@ const double *target_values(job *job, const problem *p) {
     return values;
 }
 
-void put_value_error(job *job, const problem *p, const double *weights, value *result) {
-    algebra doubles = {job, DOUBLES, 0};
+row_list sampled_rows(const problem *p) {
     const chain *c = p->chain;
+    return p->features.of_pairs ? (row_list){c->pairs, c->pair_count}
+                                : (row_list){c->states, c->state_count};
+}
+
+matrix *root_shares(job *job, const problem *p) {
+    return matrix_power_entries((p->features.of_pairs ? pair_distribution : state_distribution)(
+                                    (algebra){job, DOUBLES, 0}, p->chain),
+                                (number){0.5, NULL});
+}
+
+distance distance_to_values(job *job, const problem *p, const double *values) {
+    row_list sampled = sampled_rows(p);
+    const matrix *roots = root_shares(job, p);
+    double *target = NEW(job, double, sampled.count);
+    for (size_t i = 0; i < sampled.count; i++)
+        target[i] = matrix_doubles(roots)[i] * values[sampled.rows[i]];
+    return (distance){matrix_scale_rows(roots, feature_matrix(roots->algebra, &p->features,
+                                                              sampled.rows, sampled.count)),
+                      target, p->has_reward_rate ? roots->entries : NULL};
+}
+
+void put_value_error(job *job, const problem *p, const double *weights, value *result) {
     const double *truth = p->rule->control ? NULL : target_values(job, p);
     if (!truth)
         return;
-    double *errors = NEW(job, double, c->state_count), centre = 0, square = 0;
-    matrix_apply(feature_matrix(doubles, &p->features, c->states, c->state_count), 1, weights,
-                 errors);
-    const double *d = matrix_doubles(state_distribution(doubles, c));
-    for (size_t i = 0; i < c->state_count; i++) {
-        errors[i] -= truth[c->states[i]];
-        centre += p->has_reward_rate ? d[i] * errors[i] : 0;
-    }
-    for (size_t i = 0; i < c->state_count; i++)
-        square += d[i] * (errors[i] - centre) * (errors[i] - centre);
-    put_number(result, "value_error", sqrt(square));
+    distance error = distance_to_values(job, p, truth);
+    put_number(result, "value_error",
+               distance_at(&error, weights, NEW(job, double, error.map->rows)));
 }

@@ -39,6 +39,8 @@ static const struct {
     {"boyan", "Boyan's chain, with 4 features that can hold the true values"},
     {"random-walk", "the five-state walk of Sutton and Barto, between two terminal states"},
     {"two-loops", "two loops of five steps (Wan, Naik and Sutton), for average reward"},
+    {"access-control", "Sutton and Barto's queue for 10 servers, for average reward"},
+    {"riverswim", "RiverSwim (Strehl and Littman), whose best reward takes exploration to find"},
     {"frozenlake-8x8", "Gymnasium's slippery FrozenLake, at discount 0.99"},
     {"taxi", "Gymnasium's Taxi, at discount 0.99"},
 };

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -119,4 +120,30 @@ void output_commit(job *job, output *file) {
         fail_on(job, file->path, "write");
     fclose(file->stream);
     file->stream = NULL;
+}
+
+bool output_is_stream(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && !S_ISREG(status.st_mode);
+}
+
+/* Closing a pipe would end its reader. */
+void output_probe(job *job, const char *path) {
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISFIFO(status.st_mode))
+        job_free(job, output_open(job, path));
+}
+
+static const char *full_name(job *job, const char *path) {
+    char resolved[PATH_MAX];
+    if (realpath(path, resolved))
+        return job_format(job, "%s", resolved);
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    return realpath(job_format(job, "%.*s.", (int)(name - path), path), resolved)
+               ? job_format(job, "%s/%s", resolved, name)
+               : path;
+}
+
+bool same_file(job *job, const char *path, const char *other) {
+    return !output_is_stream(path) && strcmp(full_name(job, path), full_name(job, other)) == 0;
 }

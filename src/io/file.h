@@ -31,3 +31,7 @@ typedef struct output output;
 output *output_open(job *job, const char *path);
 FILE *output_stream(const output *file);
 void output_commit(job *job, output *file);
+bool output_is_stream(const char *path); /* it exists, and is not a regular file */
+/* Fails as output_open would, but leaves nothing behind for a killed process to forget. */
+void output_probe(job *job, const char *path);
+bool same_file(job *job, const char *path, const char *other); /* they need not exist yet */

@@ -8,6 +8,7 @@ enum {
     LINE_WIDTH = 100,
     MOST_ENTRIES = 6,
     MOST_LINES = 12,
+    MOST_CELLS = 200,
     COLUMN_WIDTH = 15,
     LONGEST_INTEGER = 24
 };
@@ -195,6 +196,56 @@ static void write_table(FILE *stream, const value *list) {
     }
 }
 
+static const char AREA[] = "_area"; /* ends the key that follows its curve's */
+
+/* A cell's statistics show as their medians, under a heading of two lines. */
+static void write_cell_field(FILE *stream, const value *column, const value *cell, size_t line) {
+    const char *key = rlstab_key(column);
+    const value *own = rlstab_get(cell, key);
+    bool has_median = rlstab_get(column, "median");
+    if (line == 0)
+        fputs(!has_median ? "" : strstr(key, AREA) ? "median area" : "median", stream);
+    else if (line == 1)
+        write_label(stream, strstr(key, AREA) ? "of that" : key);
+    else
+        write_inline(stream, has_median ? rlstab_get(own, "median") : own, true);
+}
+
+static int cell_column_width(const value *cells, const value *column) {
+    size_t width = rlstab_get(column, "median") ? strlen("-1.234567e+100") : strlen("0.1234567");
+    const char *key = rlstab_key(column);
+    width = strlen(key) > width && !strstr(key, AREA) ? strlen(key) : width;
+    for (size_t i = 0; i < rlstab_count(cells); i++) {
+        const char *text = rlstab_text(rlstab_get(rlstab_item(cells, i), key));
+        width = text && strlen(text) > width ? strlen(text) : width;
+    }
+    return (int)width + 1;
+}
+
+static void write_cells(FILE *stream, const value *cells) {
+    const value *widest = rlstab_item(cells, 0);
+    for (size_t i = 1; i < rlstab_count(cells); i++)
+        if (rlstab_count(rlstab_item(cells, i)) > rlstab_count(widest))
+            widest = rlstab_item(cells, i);
+    for (size_t line = 0; line < rlstab_count(cells) + 2; line++) {
+        if (line == MOST_CELLS + 2) {
+            fprintf(stream, "\n    ... %zu in all; --summary gives every one", rlstab_count(cells));
+            return;
+        }
+        fputs("\n    ", stream);
+        for (size_t j = 0; j < rlstab_count(widest); j++) {
+            long begin = ftell(stream);
+            write_cell_field(stream, rlstab_item(widest, j), rlstab_item(cells, line - 2), line);
+            long gap = cell_column_width(cells, rlstab_item(widest, j)) - (ftell(stream) - begin);
+            fprintf(stream, "%*s",
+                    j + 1 == rlstab_count(widest) ? 0
+                    : gap > 0                     ? (int)gap + 1
+                                                  : 1,
+                    "");
+        }
+    }
+}
+
 static void write_member(FILE *stream, const value *member) {
     const char *key = rlstab_key(member);
     bool is_notes = key && strcmp(key, "notes") == 0;
@@ -202,8 +253,9 @@ static void write_member(FILE *stream, const value *member) {
         return;
     fputs("  ", stream);
     int width = write_label(stream, key);
-    if (is_table(member)) {
-        write_table(stream, member);
+    bool is_cells = strcmp(key, "cells") == 0;
+    if (is_cells || is_table(member)) {
+        (is_cells ? write_cells : write_table)(stream, member);
         fputc('\n', stream);
         return;
     }
@@ -227,6 +279,7 @@ static bool is_among(const char *key, const char *const *keys, size_t count) {
 
 void text_write(FILE *stream, const value *result) {
     const char *summary = rlstab_text(rlstab_get(result, "summary"));
+    bool is_sweep = rlstab_get(rlstab_get(result, "parameters"), "sweep");
     if (summary) {
         write_wrapped(stream, summary, 0);
         fputc('\n', stream);
@@ -235,7 +288,8 @@ void text_write(FILE *stream, const value *result) {
         write_member(stream, rlstab_get(result, LEADING[i]));
     for (size_t i = 0; i < rlstab_count(result); i++) {
         const char *key = rlstab_key(rlstab_item(result, i));
-        if (key && !is_among(key, LEADING, COUNT(LEADING)) &&
+        bool is_summed_up = is_sweep && key && strcmp(key, "runs") == 0;
+        if (key && !is_summed_up && !is_among(key, LEADING, COUNT(LEADING)) &&
             !is_among(key, CLOSING, COUNT(CLOSING)) &&
             !is_among(key, NOT_LISTED, COUNT(NOT_LISTED)))
             write_member(stream, rlstab_item(result, i));

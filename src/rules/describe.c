@@ -42,7 +42,7 @@ static void describe_coverage(const problem *p, value *result) {
 void problem_describe(job *job, const problem *p, value *result) {
     value *parameters = put_object(result, "parameters");
     uint64_t unused = NOT_PARAMETERS | (RULE_PARAMETERS & ~p->rule->parameters) |
-                      ((OPTION_BIT(OPTION_TOLERANCE) | BEHAVIOR_OPTIONS) & ~p->settings.given);
+                      ((EXTRA_PARAMETERS | BEHAVIOR_OPTIONS) & ~p->settings.given);
     if (p->rule->reward_rate == RATE_WITH_ETA && !p->has_reward_rate)
         unused |= OPTION_BIT(OPTION_ETA);
     for (option_id id = 0; id < OPTION_COUNT; id++)

@@ -1,11 +1,13 @@
 #include "rules/settings.h"
 
 #include "base/words.h"
+#include "rules/lists.h"
 
 #include <math.h>
 #include <string.h>
 
-typedef enum option_kind { TEXT, FLAG, CHOICE, REAL, WHOLE, SCHEDULE } option_kind;
+/* The last two may be repeated. */
+typedef enum option_kind { TEXT, FLAG, CHOICE, REAL, WHOLE, SCHEDULE, MEASURES, SWEEP } option_kind;
 
 typedef struct option {
     rlstab_option about;
@@ -81,6 +83,16 @@ static const option OPTIONS[OPTION_COUNT] = {
         "decides the starts (default 1)"}, WHOLE, AT(seed), 0, 1e15, "1"},
     [OPTION_OUTPUT] = {{"output", "FILE", "inspect jsr " ON_A_RULE,
         "write a run's or a bound's CSV, a search's model, or else the picture's data"}, TEXT, AT(output)},
+    [OPTION_MEASURE] = {{"measure", "NAME,...", "simulate",
+        "value-error, projected-bellman-error, solution-distance, reward-rate, weights"}, MEASURES, AT(measures)},
+    [OPTION_RECORD_EVERY] = {{"record-every", "N", "simulate",
+        "record at every Nth step, in place of log-spaced ones"}, WHOLE, AT(record_every), 1, 1e15},
+    [OPTION_SWEEP] = {{"sweep", "NAME=X,Y,...", "simulate",
+        "run at each of these values of an option; repeat it for a grid"}, SWEEP, AT(sweep)},
+    [OPTION_SUMMARY] = {{"summary", "FILE", "simulate",
+        "write each cell's verdict and statistics as CSV"}, TEXT, AT(summary)},
+    [OPTION_CHECKPOINT] = {{"checkpoint", "FILE", "simulate",
+        "save the runs there as they go, and resume from it"}, TEXT, AT(checkpoint)},
     [OPTION_TOLERANCE] = {{"tolerance", "X", "check jsr",
         "narrow a JSR's bounds to this relative gap (default for jsr: 1e-8)"}, REAL, AT(tolerance), 1e-12, INFINITY, "1e-8"},
     [OPTION_FIGURE] = {{"figure", NULL, "inspect check region bound simulate jsr",
@@ -104,6 +116,13 @@ number *setting_number(settings *s, option_id id) {
 }
 
 const char *option_name(option_id id) { return OPTIONS[id].about.name; }
+
+const char *option_key(job *job, option_id id) {
+    char *key = job_format(job, "%s", option_name(id));
+    for (char *dash = strchr(key, '-'); dash; dash = strchr(dash, '-'))
+        *dash = '_';
+    return key;
+}
 
 bool option_is_for(const char *command, option_id id) {
     return strstr(OPTIONS[id].about.commands, command);
@@ -165,7 +184,17 @@ static void set_option(job *job, settings *s, const option *o, const char *text)
     case SCHEDULE:
         *(schedule *)member = schedule_parse(job, text);
         break;
+    case MEASURES:
+        add_measures(job, s, text);
+        break;
+    case SWEEP:
+        add_axis(job, s, text);
+        break;
     }
+}
+
+void settings_set(job *job, settings *s, option_id id, const char *text) {
+    set_option(job, s, OPTIONS + id, text);
 }
 
 option_id option_named(job *job, const char *command, const char *name) {
@@ -189,7 +218,9 @@ settings settings_parse(job *job, const char *command, const char *const *option
             set_option(job, &s, OPTIONS + id, OPTIONS[id].preset);
     for (; options && options[0]; options += 2) {
         option_id id = option_named(job, command, options[0]);
-        if (!options[1] || settings_given(&s, id))
+        if (settings_given(&s, id) && is_swept(&s, id))
+            job_fail(job, RLSTAB_BAD_INPUT, "--%s is both given and swept", option_name(id));
+        if (!options[1] || (settings_given(&s, id) && OPTIONS[id].kind < MEASURES))
             job_fail(job, RLSTAB_BAD_INPUT, "--%s %s", option_name(id),
                      options[1] ? "is given twice" : "needs a value");
         s.given |= OPTION_BIT(id);
@@ -218,12 +249,16 @@ void settings_require(job *job, const settings *s, option_id id) {
 void put_setting(job *job, value *parameters, const settings *s, option_id id) {
     const option *o = OPTIONS + id;
     const void *member = (const char *)s + o->member;
-    char *key = job_format(job, "%s", o->about.name);
-    for (char *dash = strchr(key, '-'); dash; dash = strchr(dash, '-'))
-        *dash = '_';
+    const char *key = option_key(job, id);
     const char *words[MOST_WORDS];
     const schedule *steps = o->kind == SCHEDULE ? member : NULL;
-    if (o->kind == FLAG)
+    if (o->kind == MEASURES)
+        put_measures(put_list(parameters, key), s);
+    else if (o->kind == SWEEP)
+        put_axes(job, put_list(parameters, key), s);
+    else if (is_swept(s, id))
+        put_swept_values(job, put_list(parameters, key), s, id);
+    else if (o->kind == FLAG)
         put_boolean(parameters, key, *(const bool *)member);
     else if (o->kind == REAL)
         put_number(parameters, key, ((const number *)member)->value);

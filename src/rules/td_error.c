@@ -41,12 +41,16 @@ static feature_span span_for(algebra algebra, const problem *p, const uint32_t *
                                                                            rows, count);
 }
 
+static feature_span every_weight(algebra algebra, const problem *p) {
+    matrix *identity = matrix_identity(algebra, p->features.count);
+    return (feature_span){p->features.count, identity->column, identity};
+}
+
 /* Weight decay moves every weight; without it, only the span of the sampled features moves. */
 feature_span q_moving_span(algebra algebra, const problem *p) {
     if (p->settings.regularization.value == 0)
         return span_for(algebra, p, p->chain->pairs, p->chain->pair_count);
-    matrix *identity = matrix_identity(algebra, p->features.count);
-    return (feature_span){p->features.count, identity->column, identity};
+    return every_weight(algebra, p);
 }
 
 static td_error start_error(const problem *p, feature_span span) {
@@ -62,13 +66,11 @@ static void subtract_own_value(td_error *error, const matrix *features, matrix *
     error->constant = matrix_subtract(reward, matrix_multiply(features, mean->origin));
 }
 
-td_error state_error(algebra algebra, const problem *p, bool moves_along_next) {
+static td_error state_error_on(algebra algebra, const problem *p, feature_span moving) {
     const chain *c = p->chain;
     size_t count = 0;
     const uint32_t *reached = next_states(algebra.job, p, c->visited, &count);
-    td_error error =
-        start_error(p, moves_along_next ? span_for(algebra, p, reached, count)
-                                        : span_for(algebra, p, c->states, c->state_count));
+    td_error error = start_error(p, moving);
     const dynamics *mean = error.mean;
     error.weights = clock_weights(p, state_distribution(algebra, c));
     transitions step = bootstrapped(p, state_transitions(algebra, c, model_target));
@@ -105,9 +107,9 @@ static void list_choices(algebra algebra, const problem *p, const uint32_t *stat
     mean->choice_offset = matrix_multiply(choices, mean->origin);
 }
 
-td_error pair_error(algebra algebra, const problem *p) {
+static td_error pair_error_on(algebra algebra, const problem *p, feature_span moving) {
     const chain *c = p->chain;
-    td_error error = start_error(p, q_moving_span(algebra, p));
+    td_error error = start_error(p, moving);
     error.weights = clock_weights(p, pair_distribution(algebra, c));
     transitions step = bootstrapped(p, pair_transitions(algebra, c));
     subtract_own_value(&error, feature_matrix(algebra, &p->features, c->pairs, c->pair_count),
@@ -117,6 +119,23 @@ td_error pair_error(algebra algebra, const problem *p) {
     error.greedy = matrix_scale(problem_parameter(algebra, p, OPTION_DISCOUNT),
                                 matrix_pick_columns(step.next, states, error.mean->groups));
     return error;
+}
+
+td_error state_error(algebra algebra, const problem *p, bool moves_along_next) {
+    const chain *c = p->chain;
+    size_t count = c->state_count;
+    const uint32_t *rows =
+        moves_along_next ? next_states(algebra.job, p, c->visited, &count) : c->states;
+    return state_error_on(algebra, p, span_for(algebra, p, rows, count));
+}
+
+td_error pair_error(algebra algebra, const problem *p) {
+    return pair_error_on(algebra, p, q_moving_span(algebra, p));
+}
+
+td_error error_of_weights(algebra algebra, const problem *p) {
+    return (p->rule->control ? pair_error_on : state_error_on)(
+        algebra, problem_from_zero(algebra.job, p), every_weight(algebra, p));
 }
 
 matrix *accumulate_backward(const problem *p, const td_error *error, const matrix *decay,

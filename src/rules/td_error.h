@@ -29,6 +29,7 @@ bool *bootstrap_states(job *job, const problem *p); /* marks those from which an
  */
 td_error state_error(algebra algebra, const problem *p, bool moves_along_next);
 td_error pair_error(algebra algebra, const problem *p);
+td_error error_of_weights(algebra algebra, const problem *p); /* x is all the weights */
 
 /* features' diag(weights) (I - decay P)^-1: how each row's error moves the coordinates on average,
  * through a trace that decays by discount times lambda. */

@@ -123,6 +123,11 @@ const dynamics *mean_run_dynamics(const mean_run *r) { return r->dynamics; }
 
 const double *mean_run_coordinates(const mean_run *r) { return r->x; }
 
+void mean_run_resume(mean_run *r, uint64_t step, const double *coordinates) {
+    r->step = step;
+    memcpy(r->x, coordinates, r->dynamics->size * sizeof *r->x);
+}
+
 uint64_t mean_run_step(const mean_run *r) { return r->step; }
 
 double mean_run_weights(const mean_run *r, double *weights) {

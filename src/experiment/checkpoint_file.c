@@ -1,0 +1,180 @@
+#include "experiment/checkpoint_file.h"
+
+#include "io/json.h"
+
+#include <endian.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <zlib.h>
+
+static const char MAGIC[] = "rlstab checkpt\r\n";
+enum { MAGIC_SIZE = sizeof MAGIC - 1, VERSION = 1, WORD = 8, CHUNK = 512 };
+enum { NOT_STARTED, UNDER_WAY, FINISHED, OVERFLOWED };
+static const size_t LARGEST_CHECKPOINT = 8000000000;
+
+/* One description of the fields serves both ways. */
+typedef struct archive {
+    job *job;
+    const char *path;
+    FILE *stream; /* to write to, or NULL to read `rest` */
+    uLong checksum;
+    bytes rest;
+} archive;
+
+_Noreturn static void refuse(const archive *a, const char *cause) {
+    job_fail(a->job, RLSTAB_BAD_INPUT,
+             "%s: %s. It was left as it is; to start afresh, remove it or name another file",
+             a->path, cause);
+}
+
+static void require_intact(const archive *a, bool holds) {
+    if (!holds)
+        refuse(a, "the checkpoint is damaged");
+}
+
+static void write_bytes(archive *a, const void *data, size_t size) {
+    fwrite(data, 1, size, a->stream);
+    a->checksum = crc32_z(a->checksum, data, size);
+}
+
+static char *take_bytes(archive *a, size_t size) {
+    require_intact(a, size <= a->rest.size);
+    a->rest = (bytes){a->rest.data + size, a->rest.size - size};
+    return a->rest.data - size;
+}
+
+static void pass_bytes(archive *a, void *data, size_t size) {
+    if (a->stream)
+        write_bytes(a, data, size);
+    else
+        memcpy(data, take_bytes(a, size), size);
+}
+
+static uint64_t pass_word(archive *a, uint64_t word) {
+    uint64_t little = htole64(word);
+    pass_bytes(a, &little, WORD);
+    return le64toh(little);
+}
+
+static void pass_doubles(archive *a, double *reals, size_t count) {
+    uint64_t words[CHUNK];
+    for (size_t done = 0, size = 0; done < count; done += size) {
+        size = count - done < CHUNK ? count - done : CHUNK;
+        memcpy(words, reals + done, size * WORD);
+        for (size_t i = 0; i < size; i++)
+            words[i] = htole64(words[i]);
+        pass_bytes(a, words, size * WORD);
+        for (size_t i = 0; i < size; i++)
+            words[i] = le64toh(words[i]);
+        if (!a->stream)
+            memcpy(reals + done, words, size * WORD);
+    }
+}
+
+static bytes pass_block(archive *a, bytes block) {
+    size_t size = pass_word(a, block.size);
+    if (!a->stream)
+        return (bytes){take_bytes(a, size), size};
+    write_bytes(a, block.data, size);
+    return block;
+}
+
+static course pass_run(archive *a, const experiment *e, const run_result *r, bytes *state) {
+    course c = r->course;
+    uint64_t stage = pass_word(a, c.overflowed ? OVERFLOWED
+                                  : c.finished ? FINISHED
+                                  : c.step     ? UNDER_WAY
+                                               : NOT_STARTED);
+    if (stage == NOT_STARTED)
+        return c;
+    c.finished = stage != UNDER_WAY;
+    c.overflowed = stage == OVERFLOWED;
+    c.step = pass_word(a, c.step);
+    c.recorded_step = pass_word(a, c.recorded_step);
+    c.record_count = pass_word(a, c.record_count);
+    require_intact(a, stage <= OVERFLOWED && (a->stream || course_is_possible(e, &c)));
+    for (quantity q = 0; q < QUANTITY_COUNT; q++)
+        if (is_measured(e->first, q)) {
+            pass_doubles(a, &c.values[q], 1);
+            pass_doubles(a, &c.areas[q], 1);
+        }
+    pass_doubles(a, r->records, e->most_records ? c.record_count * e->record_width : 0);
+    if (c.finished)
+        pass_doubles(a, r->weights, e->first->features.count);
+    else
+        *state = pass_block(a, *state);
+    return c;
+}
+
+static bytes json_of(job *job, const value *item) {
+    bytes text = {0};
+    FILE *stream = open_memstream(&text.data, &text.size);
+    if (stream)
+        json_write(stream, item);
+    if (!stream || fclose(stream))
+        job_fail(job, RLSTAB_NO_MEMORY, "out of memory");
+    return text;
+}
+
+void write_checkpoint_file(job *job, const char *path, const value *identity, const experiment *e,
+                           const bytes *states) {
+    job_mark_t mark = job_mark(job);
+    output *file = output_open(job, path);
+    archive a = {job, path, output_stream(file)};
+    write_bytes(&a, MAGIC, MAGIC_SIZE);
+    pass_word(&a, VERSION);
+    bytes text = json_of(job, identity);
+    pass_block(&a, text);
+    free(text.data);
+    for (size_t i = 0; i < run_count(e); i++)
+        pass_run(&a, e, &e->runs[i], &(bytes){states[i].data, states[i].size});
+    pass_word(&a, a.checksum);
+    output_commit(job, file);
+    job_release(job, mark);
+}
+
+static void check_envelope(archive *a) {
+    bytes file = a->rest;
+    if (file.size < MAGIC_SIZE || memcmp(file.data, MAGIC, MAGIC_SIZE) != 0)
+        refuse(a, "this is not a checkpoint");
+    require_intact(a, file.size >= MAGIC_SIZE + 2 * WORD);
+    archive end = {.rest = {file.data + file.size - WORD, WORD}};
+    require_intact(a, pass_word(&end, 0) == crc32_z(0, (Bytef *)file.data, file.size - WORD));
+    a->rest = (bytes){file.data + MAGIC_SIZE, file.size - MAGIC_SIZE - WORD};
+    uint64_t version = pass_word(a, 0);
+    if (version != VERSION)
+        refuse(a, job_format(a->job,
+                             "the checkpoint has format version %" PRIu64
+                             ", and this rlstab reads version %d",
+                             version, VERSION));
+}
+
+static void require_members_in(const archive *a, const value *some, const value *others) {
+    for (size_t i = 0; i < rlstab_count(some); i++) {
+        const char *key = rlstab_key(rlstab_item(some, i));
+        if (!rlstab_get(others, key) || !value_equal(rlstab_item(some, i), rlstab_get(others, key)))
+            refuse(a, strcmp(key, "model") == 0
+                          ? "the checkpoint is from another model"
+                          : job_format(a->job, "the checkpoint is from another setting of `%.60s`",
+                                       key));
+    }
+}
+
+void read_checkpoint_file(job *job, const char *path, const value *identity, experiment *e,
+                          bytes *states) {
+    bytes file = file_read(job, path, LARGEST_CHECKPOINT);
+    archive a = {job, path, .rest = file};
+    check_envelope(&a);
+    bytes text = pass_block(&a, (bytes){0});
+    text.data = memcpy(NEW(job, char, text.size + 1), text.data, text.size);
+    const value *theirs = json_parse(job, text, path);
+    require_members_in(&a, identity, theirs);
+    require_members_in(&a, theirs, identity);
+    for (size_t i = 0; i < run_count(e); i++) {
+        e->runs[i].course = pass_run(&a, e, &e->runs[i], &states[i]);
+        if (states[i].size)
+            states[i].data = job_copy(job, states[i].data, states[i].size, 1);
+    }
+    require_intact(&a, a.rest.size == 0);
+    job_free(job, file.data);
+}

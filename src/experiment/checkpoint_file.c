@@ -1,22 +1,23 @@
 #include "experiment/checkpoint_file.h"
 
+#include "base/fields.h"
 #include "io/json.h"
 
-#include <endian.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <zlib.h>
 
 static const char MAGIC[] = "rlstab checkpt\r\n";
-enum { MAGIC_SIZE = sizeof MAGIC - 1, VERSION = 1, WORD = 8, CHUNK = 512 };
+enum { MAGIC_SIZE = sizeof MAGIC - 1, VERSION = 1, WORD = 8 };
 enum { NOT_STARTED, UNDER_WAY, FINISHED, OVERFLOWED };
 static const size_t LARGEST_CHECKPOINT = 8000000000;
 
 /* One description of the fields serves both ways. */
 typedef struct archive {
+    fields fields;
     job *job;
     const char *path;
-    FILE *stream; /* to write to, or NULL to read `rest` */
+    FILE *stream; /* to write to; else `rest` is read */
     uLong checksum;
     bytes rest;
 } archive;
@@ -43,36 +44,16 @@ static char *take_bytes(archive *a, size_t size) {
     return a->rest.data - size;
 }
 
-static void pass_bytes(archive *a, void *data, size_t size) {
-    if (a->stream)
-        write_bytes(a, data, size);
-    else
+static void move_bytes(fields *f, void *data, size_t size) {
+    archive *a = (archive *)f;
+    if (f->loads)
         memcpy(data, take_bytes(a, size), size);
-}
-
-static uint64_t pass_word(archive *a, uint64_t word) {
-    uint64_t little = htole64(word);
-    pass_bytes(a, &little, WORD);
-    return le64toh(little);
-}
-
-static void pass_doubles(archive *a, double *reals, size_t count) {
-    uint64_t words[CHUNK];
-    for (size_t done = 0, size = 0; done < count; done += size) {
-        size = count - done < CHUNK ? count - done : CHUNK;
-        memcpy(words, reals + done, size * WORD);
-        for (size_t i = 0; i < size; i++)
-            words[i] = htole64(words[i]);
-        pass_bytes(a, words, size * WORD);
-        for (size_t i = 0; i < size; i++)
-            words[i] = le64toh(words[i]);
-        if (!a->stream)
-            memcpy(reals + done, words, size * WORD);
-    }
+    else
+        write_bytes(a, data, size);
 }
 
 static bytes pass_block(archive *a, bytes block) {
-    size_t size = pass_word(a, block.size);
+    size_t size = pass_word(&a->fields, block.size);
     if (!a->stream)
         return (bytes){take_bytes(a, size), size};
     write_bytes(a, block.data, size);
@@ -81,26 +62,26 @@ static bytes pass_block(archive *a, bytes block) {
 
 static course pass_run(archive *a, const experiment *e, const run_result *r, bytes *state) {
     course c = r->course;
-    uint64_t stage = pass_word(a, c.overflowed ? OVERFLOWED
-                                  : c.finished ? FINISHED
-                                  : c.step     ? UNDER_WAY
-                                               : NOT_STARTED);
+    uint64_t stage = pass_word(&a->fields, c.overflowed ? OVERFLOWED
+                                           : c.finished ? FINISHED
+                                           : c.step     ? UNDER_WAY
+                                                        : NOT_STARTED);
     if (stage == NOT_STARTED)
         return c;
     c.finished = stage != UNDER_WAY;
     c.overflowed = stage == OVERFLOWED;
-    c.step = pass_word(a, c.step);
-    c.recorded_step = pass_word(a, c.recorded_step);
-    c.record_count = pass_word(a, c.record_count);
+    c.step = pass_word(&a->fields, c.step);
+    c.recorded_step = pass_word(&a->fields, c.recorded_step);
+    c.record_count = pass_word(&a->fields, c.record_count);
     require_intact(a, stage <= OVERFLOWED && (a->stream || course_is_possible(e, &c)));
     for (quantity q = 0; q < QUANTITY_COUNT; q++)
         if (is_measured(e->first, q)) {
-            pass_doubles(a, &c.values[q], 1);
-            pass_doubles(a, &c.areas[q], 1);
+            pass_array(&a->fields, &c.values[q], 1);
+            pass_array(&a->fields, &c.areas[q], 1);
         }
-    pass_doubles(a, r->records, e->most_records ? c.record_count * e->record_width : 0);
+    pass_array(&a->fields, r->records, e->most_records ? c.record_count * e->record_width : 0);
     if (c.finished)
-        pass_doubles(a, r->weights, e->first->features.count);
+        pass_array(&a->fields, r->weights, e->first->features.count);
     else
         *state = pass_block(a, *state);
     return c;
@@ -120,15 +101,15 @@ void write_checkpoint_file(job *job, const char *path, const value *identity, co
                            const bytes *states) {
     job_mark_t mark = job_mark(job);
     output *file = output_open(job, path);
-    archive a = {job, path, output_stream(file)};
+    archive a = {{move_bytes}, job, path, output_stream(file)};
     write_bytes(&a, MAGIC, MAGIC_SIZE);
-    pass_word(&a, VERSION);
+    pass_word(&a.fields, VERSION);
     bytes text = json_of(job, identity);
     pass_block(&a, text);
     free(text.data);
     for (size_t i = 0; i < run_count(e); i++)
         pass_run(&a, e, &e->runs[i], &(bytes){states[i].data, states[i].size});
-    pass_word(&a, a.checksum);
+    pass_word(&a.fields, a.checksum);
     output_commit(job, file);
     job_release(job, mark);
 }
@@ -138,10 +119,10 @@ static void check_envelope(archive *a) {
     if (file.size < MAGIC_SIZE || memcmp(file.data, MAGIC, MAGIC_SIZE) != 0)
         refuse(a, "this is not a checkpoint");
     require_intact(a, file.size >= MAGIC_SIZE + 2 * WORD);
-    archive end = {.rest = {file.data + file.size - WORD, WORD}};
+    fields end = fields_loaded_from(file.data + file.size - WORD);
     require_intact(a, pass_word(&end, 0) == crc32_z(0, (Bytef *)file.data, file.size - WORD));
     a->rest = (bytes){file.data + MAGIC_SIZE, file.size - MAGIC_SIZE - WORD};
-    uint64_t version = pass_word(a, 0);
+    uint64_t version = pass_word(&a->fields, 0);
     if (version != VERSION)
         refuse(a, job_format(a->job,
                              "the checkpoint has format version %" PRIu64
@@ -163,7 +144,7 @@ static void require_members_in(const archive *a, const value *some, const value 
 void read_checkpoint_file(job *job, const char *path, const value *identity, experiment *e,
                           bytes *states) {
     bytes file = file_read(job, path, LARGEST_CHECKPOINT);
-    archive a = {job, path, .rest = file};
+    archive a = {{move_bytes, true}, job, path, .rest = file};
     check_envelope(&a);
     bytes text = pass_block(&a, (bytes){0});
     text.data = memcpy(NEW(job, char, text.size + 1), text.data, text.size);

@@ -1,5 +1,7 @@
 #include "experiment/group.h"
 
+#include "base/fields.h"
+
 enum { MEAN_STRIDE = 256 };
 
 struct group {
@@ -55,21 +57,27 @@ void group_weights(const group *g, size_t member, double *weights) {
 
 const double *group_coordinates(const group *g) { return mean_run_coordinates(g->mean); }
 
+static size_t pass_coordinates(fields f, const group *g) {
+    pass_array(&f, (double *)group_coordinates(g), mean_run_dynamics(g->mean)->size);
+    return f.size;
+}
+
 size_t group_state_size(const group *g) {
-    return g->sampled ? runner_state_size(g->sampled)
-                      : mean_run_dynamics(g->mean)->size * sizeof(double);
+    return g->sampled ? runner_state_size(g->sampled) : pass_coordinates(fields_measured(), g);
 }
 
 void group_save(const group *g, size_t member, void *state) {
     if (g->sampled)
         runner_save(g->sampled, member, state);
     else
-        memcpy(state, mean_run_coordinates(g->mean), group_state_size(g));
+        pass_coordinates(fields_saved_to(state), g);
 }
 
 void group_restore(group *g, size_t member, uint64_t step, const void *state) {
-    if (g->sampled)
+    if (g->sampled) {
         runner_restore(g->sampled, member, state);
-    else
-        mean_run_resume(g->mean, step, state);
+    } else {
+        pass_coordinates(fields_loaded_from(state), g);
+        mean_run_set_step(g->mean, step);
+    }
 }

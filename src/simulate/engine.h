@@ -17,7 +17,7 @@ typedef struct window window;
 
 enum { GROUP_SIZE = 4 }; /* runs that go side by side */
 
-/* A run's whole state. What precedes `random` is saved as it lies. */
+/* A run's whole state. runner.c lists the fields that a checkpoint saves. */
 typedef struct run {
     uint64_t step; /* steps taken, with the one that overflowed */
     bool overflowed;

@@ -123,10 +123,7 @@ const dynamics *mean_run_dynamics(const mean_run *r) { return r->dynamics; }
 
 const double *mean_run_coordinates(const mean_run *r) { return r->x; }
 
-void mean_run_resume(mean_run *r, uint64_t step, const double *coordinates) {
-    r->step = step;
-    memcpy(r->x, coordinates, r->dynamics->size * sizeof *r->x);
-}
+void mean_run_set_step(mean_run *r, uint64_t step) { r->step = step; }
 
 uint64_t mean_run_step(const mean_run *r) { return r->step; }
 

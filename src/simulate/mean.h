@@ -12,7 +12,7 @@ mean_run *mean_run_new(job *job, const problem *p);
 bool mean_run_advance(job *job, mean_run *r, uint64_t target);
 const dynamics *mean_run_dynamics(const mean_run *r);
 const double *mean_run_coordinates(const mean_run *r);
-void mean_run_resume(mean_run *r, uint64_t step, const double *coordinates);
+void mean_run_set_step(mean_run *r, uint64_t step); /* once its coordinates are restored */
 uint64_t mean_run_step(const mean_run *r);
 double mean_run_weights(const mean_run *r, double *weights); /* returns J */
 

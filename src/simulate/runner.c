@@ -187,51 +187,49 @@ void runner_weights(const runner *r, size_t member, double *weights) {
     multiply_all(weights, now->scalars.scale, r->simulation->problem->features.count);
 }
 
-/* ---- Saving ---- */
+/* ---- Saving. A change here, or in how a run draws, is a new version of docs/checkpoints.md. ----
+ */
 
-typedef struct part {
-    void *place;
-    size_t size;
-} part;
+static void pass_tape_mark(fields *f, tape_mark *mark) {
+    pass_array(f, mark->random, sizeof mark->random / sizeof(uint64_t));
+    mark->drawn = pass_word(f, mark->drawn);
+    uint32_t *counts[] = {&mark->origin, &mark->length, &mark->tracks, &mark->track, &mark->place};
+    for (size_t i = 0; i < sizeof counts / sizeof *counts; i++)
+        *counts[i] = (uint32_t)pass_word(f, *counts[i]);
+}
 
-enum { PARTS = 7 };
-
-static void list_parts(const runner *r, size_t member, part *parts) {
-    const simulation *sim = r->simulation;
+static size_t pass_run(fields f, const runner *r, size_t member) {
     run *now = (run *)r->runs + member;
-    part all[PARTS] = {{now, offsetof(run, random)},
-                       {&now->random.left, sizeof now->random.left},
-                       {now->random.pool, sizeof(random_pool)},
-                       {&now->tape->mark, sizeof(tape_mark)},
-                       {now->weights, sim->engine.learner.room * sizeof(double)},
-                       {now->visits, counted_rows(sim) * sizeof(int64_t)},
-                       {now->window, now->window ? window_size(now->window) : 0}};
-    memcpy(parts, all, sizeof all);
+    now->step = pass_word(&f, now->step);
+    now->overflowed = pass_word(&f, now->overflowed);
+    now->state = (uint32_t)pass_word(&f, now->state);
+    now->drawn = pass_word(&f, now->drawn);
+    now->reached = pass_word(&f, now->reached);
+    double *reals[] = {&now->earned, &now->scalars.reward_rate, &now->scalars.scale,
+                       &now->scalars.follow_on, &now->scalars.trace_bound};
+    _Static_assert(sizeof(scalars) == 4 * sizeof(double), "each of the scalars must be saved");
+    for (size_t i = 0; i < sizeof reals / sizeof *reals; i++)
+        pass_array(&f, reals[i], 1);
+    random_pool *pool = now->random.pool;
+    now->random.left = pass_word(&f, now->random.left);
+    pass_array(&f, pool->words, POOL_SIZE);
+    pass_array(&f, pool->state, sizeof pool->state / (sizeof(uint64_t)));
+    pool->refills = pass_word(&f, pool->refills);
+    pass_tape_mark(&f, &now->tape->mark);
+    pass_array(&f, now->weights, r->simulation->engine.learner.room);
+    pass_array(&f, now->visits, counted_rows(r->simulation));
+    if (now->window)
+        pass_window(&f, now->window);
+    return f.size;
 }
 
-size_t runner_state_size(const runner *r) {
-    part parts[PARTS];
-    list_parts(r, 0, parts);
-    size_t size = 0;
-    for (size_t i = 0; i < PARTS; i++)
-        size += parts[i].size;
-    return size;
-}
+size_t runner_state_size(const runner *r) { return pass_run(fields_measured(), r, 0); }
 
 void runner_save(const runner *r, size_t member, void *bytes) {
-    part parts[PARTS];
-    list_parts(r, member, parts);
-    for (size_t i = 0; i < PARTS; i++)
-        if (parts[i].size)
-            bytes = mempcpy(bytes, parts[i].place, parts[i].size);
+    pass_run(fields_saved_to(bytes), r, member);
 }
 
 void runner_restore(runner *r, size_t member, const void *bytes) {
-    part parts[PARTS];
-    list_parts(r, member, parts);
-    const char *next = bytes;
-    for (size_t i = 0; i < PARTS; next += parts[i++].size)
-        if (parts[i].size)
-            memcpy(parts[i].place, next, parts[i].size);
+    pass_run(fields_loaded_from(bytes), r, member);
     tape_redraw(r->runs[member].tape, &r->simulation->engine.walk, &r->runs[member].random);
 }

@@ -16,7 +16,20 @@ window *window_new(job *job, size_t length) {
     return w;
 }
 
-size_t window_size(const window *w) { return sizeof *w + w->length * sizeof(sample); }
+static void pass_sample(fields *f, sample *s) {
+    pass_array(f, &s->reward, 1);
+    pass_array(f, &s->ratio, 1);
+    pass_array(f, &s->discount, 1);
+    s->row = (uint32_t)pass_word(f, s->row);
+    s->next = (uint32_t)pass_word(f, s->next);
+}
+
+void pass_window(fields *f, window *w) {
+    w->filled = pass_word(f, w->filled);
+    pass_sample(f, &w->head);
+    for (size_t i = 0; i < w->length; i++)
+        pass_sample(f, &w->places[i]);
+}
 
 ALWAYS_INLINE sample joined(sample first, sample then) {
     first.reward += then.reward;

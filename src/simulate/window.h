@@ -2,10 +2,11 @@
  * the rewards and the product of the ratios. */
 #pragma once
 
+#include "base/fields.h"
 #include "simulate/engine.h"
 
 window *window_new(job *job, size_t length);
-size_t window_size(const window *w); /* in bytes, all plain */
+void pass_window(fields *f, window *w);
 void window_clear(window *w);
 /* Takes in one more step. From the nth on, the result spans the last n. */
 sample window_slide(window *w, sample step);

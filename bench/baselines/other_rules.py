@@ -17,7 +17,11 @@ GRADIENT_RULES = ("gtd2", "tdc", "tdrc")
 
 
 def state_value_loop(rule: str, traces: bool, tabular: bool) -> Any:
-    average, emphatic, gradient = rule == "average-td", rule == "emphatic-td", rule in GRADIENT_RULES
+    average, emphatic, gradient = (
+        rule == "average-td",
+        rule == "emphatic-td",
+        rule in GRADIENT_RULES,
+    )
     corrects, weighs_guess, decays = rule != "gtd2", rule == "tdc", rule == "tdrc"
 
     @numba.njit(fastmath=True)
@@ -44,7 +48,10 @@ def state_value_loop(rule: str, traces: bool, tabular: bool) -> Any:
                 emphasis = lam + (1 - lam) * (follow_on + 1)
                 follow_on = gamma * rho * (follow_on + 1)
             if gradient:
-                here, there = step * rho * (delta if corrects else guess), step * rho * gamma * guess
+                here, there = (
+                    step * rho * (delta if corrects else guess),
+                    step * rho * gamma * guess,
+                )
                 change = eta * step * (rho * delta - (rho * guess if weighs_guess else guess))
                 keep = 1 - eta * step if decays else 1.0
                 if tabular:

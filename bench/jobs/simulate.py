@@ -7,6 +7,7 @@ import numpy as np
 import product
 import workloads
 from arrays import Model
+from baselines import other_rules
 from baselines.simulate import runner
 from timing import Comparison, mean_of, seconds_per_step
 from workloads import Options
@@ -17,6 +18,11 @@ ENSEMBLE = 64
 
 def baseline_cost(model: Model, options: Options, skip: bool = False) -> float:
     run = runner(model, options, skip)
+    return 1e9 * seconds_per_step(lambda steps: run(steps, 1))
+
+
+def other_baseline_cost(model: Model, options: Options) -> float:
+    run = other_rules.runner(model, options)
     return 1e9 * seconds_per_step(lambda steps: run(steps, 1))
 
 
@@ -65,3 +71,8 @@ def compare(seed: int) -> Iterator[Comparison]:
         yield ensemble[-1]
     yield mean_of(f"geometric mean of these {len(cases)}", single, 2)
     yield mean_of(f"the same, {ENSEMBLE} seeds", ensemble, 4)
+
+    for name, case in workloads.rule_workloads(seed).items():
+        baseline = other_baseline_cost(*case)
+        yield Comparison(name, baseline, product_cost(*case), 2)
+        yield Comparison(f"{name}, {ENSEMBLE} seeds", baseline, product_cost(*case, ENSEMBLE), 2)

@@ -18,16 +18,14 @@ static dynamics *mean_dynamics(algebra algebra, const problem *p) {
     return mean;
 }
 
-ALWAYS_INLINE bool update(learner *l, sample s, double step, bool tabular) {
-    double size = step * error_of(l, s, tabular);
-    double change = l->eta * step * (s.reward - l->scalars.reward_rate);
-    l->scalars.reward_rate += change;
-    return finite_after(
-        l, fabs(change) + (l->lambda != 0 ? follow_trace(l, s, 1, size, tabular)
-                                          : add_features(l, l->weights, size, s.row, tabular)));
+ALWAYS_INLINE bool update(learner *l, sample s, double step) {
+    double rate = l->scalars.reward_rate;
+    l->scalars.reward_rate += l->eta * step * (s.reward - rate);
+    s.reward -= rate;
+    return follow(l, s, 1, step * error_of(l, s)) && rate_is_finite(l);
 }
 
-STATE_VALUE_LOOPS(average_td, update)
+STATE_VALUE_LOOPS(average_td, update(l, s, step), true)
 
 const rule AVERAGE_TD = {
     .name = "average-td",

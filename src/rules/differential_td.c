@@ -63,7 +63,7 @@ ALWAYS_INLINE bool update(learner *l, sample s, double step) {
     return finite;
 }
 
-ENGINE_LOOP(differential_td_loop, update(l, s, step))
+ENGINE_LOOP(differential_td_loop, update(l, s, step), .tabular = true)
 
 static const rule_loops *loop_for(const learner *l) {
     return l->features ? td_loop_for(l) : differential_td_loop;

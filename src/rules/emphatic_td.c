@@ -12,17 +12,14 @@ static dynamics *mean_dynamics(algebra algebra, const problem *p) {
     return follow_error(p, &error, mean_trace(p, &error, matrix_add(follow_on, shift)));
 }
 
-ALWAYS_INLINE bool update(learner *l, sample s, double step, bool tabular) {
+ALWAYS_INLINE bool update(learner *l, sample s, double step) {
     double follow_on = l->scalars.follow_on + 1;
     double emphasis = l->lambda + (1 - l->lambda) * follow_on;
-    double size = step * error_of(l, s, tabular);
     l->scalars.follow_on = s.discount * s.ratio * follow_on;
-    return finite_after(
-        l, l->lambda != 0 ? follow_trace(l, s, emphasis, size, tabular)
-                          : add_features(l, l->weights, size * s.ratio * emphasis, s.row, tabular));
+    return follow(l, s, emphasis, step * error_of(l, s));
 }
 
-STATE_VALUE_LOOPS(emphatic_td, update)
+STATE_VALUE_LOOPS(emphatic_td, update(l, s, step), true)
 
 const rule EMPHATIC_TD = {
     .name = "emphatic-td",

@@ -7,19 +7,50 @@
 /* With `corrects`, theta follows delta x - gamma <x, h> y; else <x, h> (x - gamma y). */
 dynamics *gradient_dynamics(algebra algebra, const problem *p, bool corrects);
 
+/* weights += here x - there y, and h = decay h + change x. */
+typedef struct gradient_step {
+    double here, there, decay, change;
+} gradient_step;
+
+/* h's decay goes into its scale, which is multiplied out before it would vanish or grow. */
+ALWAYS_INLINE bool step_table(learner *l, sample s, gradient_step g, bool decays) {
+    double *w = l->weights, *h = second_vector(l), scale = l->scalars.second_scale * g.decay;
+    w[s.row] += g.here;
+    w[s.next] -= g.there;
+    double size = fabs(g.here) + fabs(g.there) + fabs(g.change);
+    if (decays && RARELY(!(scale > 0x1p-100 && scale <= 1 && size < 1e200))) {
+        multiply_all(h, scale, l->count);
+        size = fabs(scale) > 1 ? INFINITY : size;
+        scale = 1;
+    }
+    h[s.row] += decays ? g.change * (1 / scale) : g.change;
+    l->scalars.second_scale = scale;
+    return finite_after(l, size);
+}
+
+ALWAYS_INLINE bool step_features(learner *l, sample s, gradient_step g) {
+    const double *x = features_of_state(l, s.row), *y = features_of_state(l, s.next);
+    double *w = l->weights, *h = second_vector(l);
+#pragma GCC unroll 2
+    for (size_t i = 0; i < l->width; i += LANES) {
+        lanes entries = LANES_AT(x + i);
+        LANES_AT(w + i) += g.here * entries - g.there * LANES_AT(y + i);
+        LANES_AT(h + i) = g.decay * LANES_AT(h + i) + g.change * entries;
+    }
+    double size = (fabs(g.here) + fabs(g.there) + fabs(g.change)) * l->largest_feature;
+    return finite_after(l, g.decay < -1 ? INFINITY : size);
+}
+
 /* `own_ratio` multiplies <x, h> in h's update, which changes the noise and not the mean. */
 ALWAYS_INLINE bool gradient_update(learner *l, sample s, double step, bool corrects,
-                                   double own_ratio, bool tabular) {
-    double *h = second_vector(l);
-    double delta = error_of(l, s, tabular), guess = value_of(l, h, s.row, tabular);
-    double size = step * s.ratio, rate = l->eta * step;
-    double change = add_features(l, l->weights, size * (corrects ? delta : guess), s.row, tabular) +
-                    add_features(l, l->weights, -size * s.discount * guess, s.next, tabular);
-    if (l->regularization != 0) {
-        double decay = 1 - rate * l->regularization;
-        multiply_all(h, decay, l->count);
-        change = fabs(decay) > 1 ? INFINITY : change;
-    }
-    return finite_after(l, change + add_features(l, h, rate * (s.ratio * delta - own_ratio * guess),
-                                                 s.row, tabular));
+                                   double own_ratio, double regularization) {
+    products p = products_with(l, s, second_vector(l));
+    bool decays = regularization != 0;
+    double delta = s.reward + p.gain, size = step * s.ratio, rate = l->eta * step;
+    double guess = decays && l->tabular ? l->scalars.second_scale * p.other_here : p.other_here;
+    gradient_step g = {.here = size * (corrects ? delta : guess),
+                       .there = size * s.discount * guess,
+                       .decay = decays ? 1 - rate * regularization : 1,
+                       .change = rate * s.ratio * delta - rate * own_ratio * guess};
+    return l->tabular ? step_table(l, s, g, decays) : step_features(l, s, g);
 }

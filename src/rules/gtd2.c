@@ -5,11 +5,11 @@ static dynamics *mean_dynamics(algebra algebra, const problem *p) {
     return gradient_dynamics(algebra, p, false);
 }
 
-ALWAYS_INLINE bool update(learner *l, sample s, double step, bool tabular) {
-    return gradient_update(l, s, step, false, 1, tabular);
+ALWAYS_INLINE bool update(learner *l, sample s, double step) {
+    return gradient_update(l, s, step, false, 1, 0);
 }
 
-STATE_VALUE_LOOPS(gtd2, update)
+STATE_VALUE_LOOPS(gtd2, update(l, s, step), false)
 
 const rule GTD2 = {
     .name = "gtd2",

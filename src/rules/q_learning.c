@@ -46,22 +46,18 @@ ALWAYS_INLINE double centred(learner *l, double change, double step) {
     return change - step * rate;
 }
 
-ALWAYS_INLINE bool rate_is_finite(const learner *l) {
-    return l->eta == 0 || is_finite(l->scalars.reward_rate);
-}
-
-ALWAYS_INLINE bool update_table(learner *l, sample s, double step) {
-    backup b = backup_of(l, s);
-    double value = b.value + centred(l, change_of(s, step, b.value, b.best), step);
+ALWAYS_INLINE bool update_table(learner *l, sample s, double step, backup b) {
+    double value = l->eta == 0
+                       ? (b.value + step * (s.reward - b.value)) + step * s.discount * b.best
+                       : b.value + centred(l, change_of(s, step, b.value, b.best), step);
     l->weights[s.row] = value;
     return is_finite(value) && rate_is_finite(l);
 }
 
 /* Regularisation shrinks a scale that all the weights share. It is multiplied out only before it
  * would vanish, grow or change sign, or a stored weight would overflow. */
-ALWAYS_INLINE bool update_scaled_table(learner *l, sample s, double step) {
+ALWAYS_INLINE bool update_scaled_table(learner *l, sample s, double step, backup b) {
     double *q = l->weights, scale = l->scalars.scale;
-    backup b = backup_of(l, s);
     double change = centred(l, change_of(s, step, scale * b.value, scale * b.best), step);
     double decay = 1 - step * l->regularization;
     scale *= decay;
@@ -77,8 +73,7 @@ ALWAYS_INLINE bool update_scaled_table(learner *l, sample s, double step) {
     return isfinite(largest_size(q, l->count)) && rate_is_finite(l);
 }
 
-ALWAYS_INLINE bool update_linear(learner *l, sample s, double step) {
-    backup b = backup_of(l, s);
+ALWAYS_INLINE bool update_linear(learner *l, sample s, double step, backup b) {
     double change = centred(l, change_of(s, step, b.value, b.best), step);
     double decay = l->regularization != 0 ? 1 - step * l->regularization : 1;
     if (RARELY(decay != 1))
@@ -89,16 +84,16 @@ ALWAYS_INLINE bool update_linear(learner *l, sample s, double step) {
 }
 
 #define PLAIN .all_available = true, .no_decay = true, .no_rate = true
-CONTROL_LOOP(plain_table_of_four, update_table(l, s, step), .tabular = true, .actions = 4, PLAIN)
-CONTROL_LOOP(table_of_two, update_table(l, s, step), .tabular = true, .actions = 2)
-CONTROL_LOOP(table_of_four, update_table(l, s, step), .tabular = true, .actions = 4)
-CONTROL_LOOP(any_table, update_table(l, s, step), .tabular = true)
-CONTROL_LOOP(scaled_table, update_scaled_table(l, s, step), .tabular = true)
-CONTROL_LOOP(plain_short_rows, update_linear(l, s, step), .rows = true, .actions = 4,
+CONTROL_LOOP(plain_table_of_four, update_table(l, s, step, b), .tabular = true, .actions = 4, PLAIN)
+CONTROL_LOOP(table_of_two, update_table(l, s, step, b), .tabular = true, .actions = 2)
+CONTROL_LOOP(table_of_four, update_table(l, s, step, b), .tabular = true, .actions = 4)
+CONTROL_LOOP(any_table, update_table(l, s, step, b), .tabular = true)
+CONTROL_LOOP(scaled_table, update_scaled_table(l, s, step, b), .tabular = true)
+CONTROL_LOOP(plain_short_rows, update_linear(l, s, step, b), .rows = true, .actions = 4,
              .width = 2 * LANES, PLAIN)
-CONTROL_LOOP(rows_of_four, update_linear(l, s, step), .rows = true, .actions = 4)
-CONTROL_LOOP(any_rows, update_linear(l, s, step), .rows = true)
-CONTROL_LOOP(any_blocks, update_linear(l, s, step), .blocks = true)
+CONTROL_LOOP(rows_of_four, update_linear(l, s, step, b), .rows = true, .actions = 4)
+CONTROL_LOOP(any_rows, update_linear(l, s, step, b), .rows = true)
+CONTROL_LOOP(any_blocks, update_linear(l, s, step, b), .blocks = true)
 
 static const rule_loops *loop_for(const learner *l) {
     bool plain = !l->penalty && l->regularization == 0 && l->eta == 0;

@@ -82,9 +82,8 @@ ALWAYS_INLINE double largest_value(const learner *l, const reference *f) {
     return largest;
 }
 
-ALWAYS_INLINE bool update(learner *l, sample s, double step) {
+ALWAYS_INLINE bool update(learner *l, sample s, double step, backup b) {
     const reference_table *table = l->prepared;
-    backup b = backup_of(l, s);
     double rate = l->scalars.reward_rate, uncentred = step * (s.reward - b.value) + step * b.best;
     double change = uncentred - step * rate;
     if (l->tabular)
@@ -100,9 +99,9 @@ ALWAYS_INLINE bool update(learner *l, sample s, double step) {
                                           : finite_after(l, change * l->largest_feature));
 }
 
-CONTROL_LOOP(rvi_table_of_four, update(l, s, step), .tabular = true, .actions = 4)
-CONTROL_LOOP(rvi_table, update(l, s, step), .tabular = true)
-CONTROL_LOOP(rvi_linear, update(l, s, step), .linear = true)
+CONTROL_LOOP(rvi_table_of_four, update(l, s, step, b), .tabular = true, .actions = 4)
+CONTROL_LOOP(rvi_table, update(l, s, step, b), .tabular = true)
+CONTROL_LOOP(rvi_linear, update(l, s, step, b), .linear = true)
 
 static const rule_loops *loop_for(const learner *l) {
     return !l->tabular ? rvi_linear : l->actions == 4 ? rvi_table_of_four : rvi_table;

@@ -28,22 +28,18 @@ static bool stays_bounded(const problem *p) {
     return is_convex;
 }
 
-ALWAYS_INLINE bool update(learner *l, sample s, double step, bool traces, bool tabular) {
-    double size = step * error_of(l, s, tabular), change = size * s.ratio;
-    l->scalars.reward_rate += l->eta * change;
-    return finite_after(l, fabs(l->eta * change) +
-                               (traces ? follow_trace(l, s, 1, size, tabular)
-                                       : add_features(l, l->weights, change, s.row, tabular)));
+ALWAYS_INLINE bool update(learner *l, sample s, double step) {
+    double error = error_of(l, s);
+    if (l->eta != 0) {
+        error -= l->scalars.reward_rate;
+        l->scalars.reward_rate += error * (l->eta * step * s.ratio);
+    }
+    return follow(l, s, 1, step * error) && rate_is_finite(l);
 }
 
-#define UPDATE_ALONE(l, s, step, tabular) update(l, s, step, false, tabular)
-#define UPDATE_TRACED(l, s, step, tabular) update(l, s, step, true, tabular)
-STATE_VALUE_LOOPS(td_zero, UPDATE_ALONE)
-STATE_VALUE_LOOPS(td_lambda, UPDATE_TRACED)
+STATE_VALUE_LOOPS(td_lambda, update(l, s, step), true)
 
-const rule_loops *td_loop_for(const learner *l) {
-    return l->lambda == 0 ? td_zero_loop_for(l) : td_lambda_loop_for(l);
-}
+const rule_loops *td_loop_for(const learner *l) { return td_lambda_loop_for(l); }
 
 /* A ratio of 0 still clears a trace. */
 bool td_is_idle(const problem *p, const sample *s) {

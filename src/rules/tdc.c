@@ -5,11 +5,11 @@ static dynamics *mean_dynamics(algebra algebra, const problem *p) {
     return gradient_dynamics(algebra, p, true);
 }
 
-ALWAYS_INLINE bool update(learner *l, sample s, double step, bool tabular) {
-    return gradient_update(l, s, step, true, s.ratio, tabular);
+ALWAYS_INLINE bool update(learner *l, sample s, double step) {
+    return gradient_update(l, s, step, true, s.ratio, 0);
 }
 
-STATE_VALUE_LOOPS(tdc, update)
+STATE_VALUE_LOOPS(tdc, update(l, s, step), false)
 
 const rule TDC = {
     .name = "tdc",

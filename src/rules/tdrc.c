@@ -5,11 +5,11 @@ static dynamics *mean_dynamics(algebra algebra, const problem *p) {
     return gradient_dynamics(algebra, p, true);
 }
 
-ALWAYS_INLINE bool update(learner *l, sample s, double step, bool tabular) {
-    return gradient_update(l, s, step, true, 1, tabular);
+ALWAYS_INLINE bool update(learner *l, sample s, double step) {
+    return gradient_update(l, s, step, true, 1, l->regularization);
 }
 
-STATE_VALUE_LOOPS(tdrc, update)
+STATE_VALUE_LOOPS(tdrc, update(l, s, step), false)
 
 const rule TDRC = {
     .name = "tdrc",

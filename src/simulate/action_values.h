@@ -48,8 +48,11 @@ ALWAYS_INLINE backup backup_of(const learner *l, sample s) {
     backup b = {0};
     if (l->tabular) {
         b = (backup){l->weights[s.row], stored_value(l, s.next * l->actions)};
-        for (size_t action = 1; action < l->actions; action++)
-            b.best = larger(b.best, stored_value(l, s.next * l->actions + action));
+        size_t pair = s.next * l->actions + 1, end = pair + l->actions - 1;
+        if (l->actions % 2 == 0)
+            b.best = larger(b.best, stored_value(l, pair++));
+        for (size_t left = (end - pair) / 2; left > 0; left--, pair += 2)
+            b.best = larger(b.best, larger(stored_value(l, pair), stored_value(l, pair + 1)));
         return b;
     }
     for (size_t first = 0; first < l->actions; first += 4) {

@@ -7,10 +7,13 @@
 
 /* What a rule keeps besides its weights. */
 typedef struct scalars {
-    double reward_rate; /* over a sample, so n J for an n-step rule */
-    double scale;       /* the weights are this times the stored ones; it starts at 1 */
-    double follow_on;   /* emphatic TD's F, less this step's 1 */
-    double trace_bound; /* on the size of each entry of the trace */
+    double reward_rate;  /* over a sample, so n J for an n-step rule */
+    double scale;        /* the weights are this times the stored ones; it starts at 1 */
+    double follow_on;    /* emphatic TD's F, less this step's 1 */
+    double second_scale; /* as `scale`, for the second vector */
+    double trace_bound;  /* on the size of each stored entry of the trace */
+    double pending;      /* see pending.h */
+    size_t pending_row;
 } scalars;
 
 typedef struct window window;
@@ -58,9 +61,6 @@ typedef struct learner {
 /* A trace, or the second weights h. It follows the weights and their spare zero. */
 static inline size_t second_offset(const learner *l) { return (l->count / LANES + 1) * LANES; }
 static inline double *second_vector(const learner *l) { return l->weights + second_offset(l); }
-
-/* Returns false if a weight or J is no longer finite. */
-typedef bool sample_update(learner *l, sample s, double step);
 
 /* A 16-bit coin below the cut explores, and one at the cut does with probability `rest`. */
 typedef struct exploration {

@@ -4,11 +4,15 @@
 #include "simulate/action_values.h"
 #include "simulate/exploration.h"
 
+/* Returns false if a weight or J is no longer finite. Only a control rule gets a backup. */
+typedef bool sample_update(learner *l, sample s, double step, backup b);
+
 /* What a loop may take for granted, so that the compiler does. Zero promises nothing. */
 typedef struct shape {
     size_t actions, width;
+    bool control;
     bool tabular, linear, rows, blocks; /* the last two are kinds of linear */
-    bool all_available, no_decay, no_rate;
+    bool all_available, no_decay, no_rate, no_trace;
 } shape;
 
 ALWAYS_INLINE learner learner_for(const engine *e, const run *r, shape known) {
@@ -22,48 +26,63 @@ ALWAYS_INLINE learner learner_for(const engine *e, const run *r, shape known) {
     l.penalty = known.all_available ? NULL : l.penalty;
     l.regularization = known.no_decay ? 0 : l.regularization;
     l.eta = known.no_rate ? 0 : l.eta;
+    l.lambda = known.no_trace ? 0 : l.lambda;
     return l;
+}
+
+ALWAYS_INLINE backup backup_for(const learner *l, sample s, shape known) {
+    return known.control ? backup_of(l, s) : (backup){0};
 }
 
 ALWAYS_INLINE size_t update_alone(const engine *e, run *r, block b, shape known,
                                   sample_update *update) {
     learner l = learner_for(e, r, known);
-    for (size_t i = 0; i < b.count; i++)
-        if (RARELY(!update(&l, sample_of(b.samples, b.moves[0][i]), b.steps[i]))) {
+    /* A few weights fit in registers, where the next step finds them sooner. */
+    lanes held[2] = {0};
+    bool holds = known.control && known.rows && known.width == 2 * LANES;
+    if (holds) {
+        held[0] = LANES_AT(r->weights);
+        held[1] = LANES_AT(r->weights + LANES);
+        l.weights = (double *)held;
+        l.count = l.room = known.width;
+    }
+    for (size_t i = 0; i < b.count; i++) {
+        sample s = sample_of(b.samples, b.moves[0][i]);
+        if (RARELY(!update(&l, s, b.steps[i], backup_for(&l, s, known)))) {
             r->overflowed = true;
             b.count = i + 1;
         }
+    }
+    if (holds) {
+        LANES_AT(r->weights) = held[0];
+        LANES_AT(r->weights + LANES) = held[1];
+    }
     r->scalars = l.scalars;
     return b.count;
 }
 
-/* The runs take turns, so that each one's work hides the latency of the others'. */
+/* The runs take turns, so that each one's work hides the latency of the others'. Compilers keep
+ * named variables in registers, and would not an array. */
+_Static_assert(GROUP_SIZE == 4, "EACH_RUN lists them");
+#define EACH_RUN(act) act(0) act(1) act(2) act(3)
+#define BEGIN_RUN(k) learner l##k = learner_for(e, runs + (k), known);
+#define LOOK(k) backup b##k = backup_for(&l##k, sample_of(b.samples, b.moves[k][i]), known);
+#define UPDATE(k)                                                                                  \
+    if (RARELY(!update(&l##k, sample_of(b.samples, b.moves[k][i]), step, b##k))) {                 \
+        runs[k].overflowed = true;                                                                 \
+        b.count = i + 1;                                                                           \
+    }
+#define END_RUN(k) runs[k].scalars = l##k.scalars;
+
 ALWAYS_INLINE size_t update_group(const engine *e, run *runs, block b, shape known,
                                   sample_update *update) {
-    learner l = learner_for(e, runs, known);
-    scalars kept[GROUP_SIZE];
-    double *weights[GROUP_SIZE];
-#pragma GCC unroll 4
-    for (size_t k = 0; k < GROUP_SIZE; k++) {
-        kept[k] = runs[k].scalars;
-        weights[k] = runs[k].weights;
-    }
+    EACH_RUN(BEGIN_RUN)
     for (size_t i = 0; i < b.count; i++) {
         double step = b.steps[i];
-#pragma GCC unroll 4
-        for (size_t k = 0; k < GROUP_SIZE; k++) {
-            l.weights = weights[k];
-            l.scalars = kept[k];
-            if (RARELY(!update(&l, sample_of(b.samples, b.moves[k][i]), step))) {
-                runs[k].overflowed = true;
-                b.count = i + 1;
-            }
-            kept[k] = l.scalars;
-        }
+        EACH_RUN(LOOK)
+        EACH_RUN(UPDATE)
     }
-#pragma GCC unroll 4
-    for (size_t k = 0; k < GROUP_SIZE; k++)
-        runs[k].scalars = kept[k];
+    EACH_RUN(END_RUN)
     return b.count;
 }
 
@@ -92,7 +111,7 @@ ALWAYS_INLINE size_t follow_weights(const engine *e, run *r, block b, shape know
         state = s.next;
         earned += s.reward;
         double step = b.steps ? b.steps[i] : step_size_at(e->steps, (double)++r->visits[pair]);
-        if (RARELY(!update(&l, s, step))) {
+        if (RARELY(!update(&l, s, step, backup_of(&l, s)))) {
             r->overflowed = true;
             b.count = i + 1;
         }
@@ -114,18 +133,21 @@ ALWAYS_INLINE size_t follow_weights(const engine *e, run *r, block b, shape know
     }
 
 #define LOOPS_AROUND(name, update, ...)                                                            \
-    ALWAYS_INLINE bool name##_update(learner *l, sample s, double step) { return update; }         \
+    ALWAYS_INLINE bool name##_update(learner *l, sample s, double step, backup b) {                \
+        (void)b;                                                                                   \
+        return update;                                                                             \
+    }                                                                                              \
     LOOP_AROUND(name, update_alone, __VA_ARGS__)                                                   \
     LOOP_AROUND(name, update_group, __VA_ARGS__)
 
 /* Both define the rule_loops `name`. `update` is an expression in the arguments of a sample_update,
  * and what follows it initialises a `shape`. */
-#define ENGINE_LOOP(name, update)                                                                  \
-    LOOPS_AROUND(name, update, 0)                                                                  \
+#define ENGINE_LOOP(name, update, ...)                                                             \
+    LOOPS_AROUND(name, update, __VA_ARGS__)                                                        \
     static const rule_loops name[] = {{name##_update_alone, name##_update_group}};
 
 #define CONTROL_LOOP(name, update, ...)                                                            \
-    LOOPS_AROUND(name, update, __VA_ARGS__)                                                        \
-    LOOP_AROUND(name, follow_weights, __VA_ARGS__)                                                 \
+    LOOPS_AROUND(name, update, .control = true, __VA_ARGS__)                                       \
+    LOOP_AROUND(name, follow_weights, .control = true, __VA_ARGS__)                                \
     static const rule_loops name[] = {                                                             \
         {name##_update_alone, name##_update_group, name##_follow_weights}};

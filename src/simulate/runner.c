@@ -1,6 +1,6 @@
 #include "simulate/simulation.h"
 
-#include "simulate/weights.h"
+#include "simulate/pending.h"
 #include "simulate/window.h"
 
 struct runner {
@@ -38,7 +38,7 @@ runner *runner_new(job *job, const simulation *sim) {
     r->simulation = sim;
     for (run *each = r->runs; each < r->runs + GROUP_SIZE; each++) {
         each->random.pool = NEW(job, random_pool, 1);
-        each->weights = NEW(job, double, sim->engine.learner.room + 1);
+        each->weights = NEW(job, double, sim->engine.learner.room + LANES);
         each->visits = NEW(job, int64_t, counted_rows(sim));
         each->window = s->n_step > 1 ? window_new(job, s->n_step) : NULL;
         each->tape = NEW(job, tape, 1);
@@ -75,7 +75,7 @@ static void start_run(const simulation *sim, run *now, uint64_t seed, starting_p
     memset(now, 0, offsetof(run, random));
     now->random = generator_of_seed(now->random.pool, seed);
     now->scalars.reward_rate = from.reward_rate * (double)sim->problem->settings.n_step;
-    now->scalars.scale = 1;
+    now->scalars.scale = now->scalars.second_scale = 1;
     now->tape->mark = (tape_mark){0};
     memset(now->weights, 0, sim->engine.learner.room * sizeof(double));
     copy_weights(sim, now->weights, from.weights, true);
@@ -184,7 +184,13 @@ run_status runner_status(const runner *r, size_t member) {
 void runner_weights(const runner *r, size_t member, double *weights) {
     const run *now = r->runs + member;
     copy_weights(r->simulation, weights, now->weights, false);
-    multiply_all(weights, now->scalars.scale, r->simulation->problem->features.count);
+    size_t count = r->simulation->problem->features.count;
+    multiply_all(weights, now->scalars.scale, count);
+    learner l = r->simulation->engine.learner;
+    l.weights = now->weights;
+    l.scalars = now->scalars;
+    for (size_t i = 0; l.scalars.pending != 0 && i < count; i++)
+        weights[i] += l.scalars.pending * pending_direction(&l)[i];
 }
 
 /* ---- Saving. A change here, or in how a run draws, is a new version of docs/checkpoints.md. ----

@@ -64,7 +64,7 @@ ALWAYS_INLINE size_t list_lone_steps(const skipper *s, bool iid, int64_t *visits
             break;
         const sample *taken = samples + label;
         product *= b->uniforms[turn];
-        note_step(b, count, (move){label, taken->next}, ++visits[taken->row], product);
+        note_step(b, count, (move){taken->next, label}, ++visits[taken->row], product);
         count += taken < first_idle;
         if (!iid)
             visits[taken->next]++;

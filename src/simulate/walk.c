@@ -18,17 +18,19 @@ static void make_moves(job *job, const moves *all, const alias_table *table, siz
     for (size_t slot = 0; slot < slots; slot++)
         for (int side = 0; side < 2; side++) {
             uint32_t label = choice_label(table->slots[slot][side]);
-            move taken = slot <= w->start.mask ? (move){0, label}
-                                               : (move){shared[label], all->samples[label].next};
+            move taken = 2 * slot <= w->start.mask
+                             ? (move){.next = label}
+                             : (move){all->samples[label].next, shared[label]};
+            w->restarts |= taken.next == RESTART;
             memcpy(&table->slots[slot][side], &taken, sizeof taken);
         }
     job_free(job, shared);
     w->samples = samples;
-    w->slots = (const move(*)[2])table->slots;
+    w->choices = *table->slots;
 }
 
 static walk_row row_of(choice leading) {
-    return (walk_row){choice_first_slot(leading), UINT64_MAX >> leading % 64};
+    return (walk_row){2 * choice_first_slot(leading), 2 * (UINT64_MAX >> leading % 64)};
 }
 
 walk walk_of(job *job, const moves *all) {
@@ -58,7 +60,7 @@ walk walk_of(job *job, const moves *all) {
         rows[row] = row_of(table.rows[all->iid ? count - 1 : row]);
         w.narrow &= rows[row].mask <= UINT16_MAX;
     }
-    make_moves(job, all, &table, rows[count - 1].first_slot + rows[count - 1].mask + 1, &w);
+    make_moves(job, all, &table, (rows[count - 1].first + rows[count - 1].mask) / 2 + 1, &w);
     job_free(job, table.rows);
     return w;
 }
@@ -81,8 +83,8 @@ static void draw_one_track(tape *t, const walk *shared, generator *g) {
 }
 
 /* Side by side, each track's loads hide the latency of the others'. */
-NOT_INLINED void draw_all_tracks(tape *t, const walk *shared, generator *g) {
-    const walk w = *shared;
+ALWAYS_INLINE void draw_side_by_side(tape *t, walk w, bool restarts, generator *g) {
+    w.restarts = restarts;
     union {
         uint64_t words[CHUNK * TRACKS / 2];
         struct {
@@ -99,10 +101,17 @@ NOT_INLINED void draw_all_tracks(tape *t, const walk *shared, generator *g) {
             for (size_t k = 0; k < TRACKS; k++) {
                 move taken = walk_step(&w, w.rows[states[k]], random.dice[i][k].place,
                                        random.dice[i][k].coin, g);
-                t->tracks[k][first + i] = taken;
+                memcpy(&t->tracks[k][first + i], &taken, sizeof taken);
                 states[k] = taken.next;
             }
     }
+}
+
+NOT_INLINED void draw_all_tracks(tape *t, const walk *w, generator *g) {
+    if (w->restarts)
+        draw_side_by_side(t, *w, true, g);
+    else
+        draw_side_by_side(t, *w, false, g);
 }
 
 void tape_redraw(tape *t, const walk *w, generator *g) {

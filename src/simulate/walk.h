@@ -6,11 +6,11 @@
 
 /* One step: a sample, but for its `next`, which many moves then share. */
 typedef struct move {
-    uint32_t sample, next;
+    uint32_t next, sample;
 } move;
 
 typedef struct walk_row {
-    uint32_t first_slot, mask;
+    uint32_t first, mask; /* both doubled, to count choices and not slots */
 } walk_row;
 
 /* An alias table whose choices are moves. */
@@ -18,22 +18,26 @@ typedef struct walk {
     const sample *samples;
     const walk_row *rows; /* by state, or by pair if the behaviour follows the weights */
     walk_row start;
-    const move (*slots)[2];
+    const uint64_t *choices; /* moves, two for each slot */
     const uint16_t *cuts;
     const double *rests;
-    size_t states; /* that a run can reach */
-    bool iid;
-    bool narrow; /* 16 bits pick a slot in every row */
+    size_t states;      /* that a run can reach */
+    bool iid, restarts; /* `restarts`: some move ends in RESTART */
+    bool narrow;        /* 16 bits pick a slot in every row */
 } walk;
 
 walk walk_of(job *job, const moves *all);
 
-ALWAYS_INLINE move walk_pick(const walk *w, walk_row row, uint32_t place, uint16_t coin,
+ALWAYS_INLINE move walk_pick(const walk *w, walk_row row, uint32_t place, uint64_t coin,
                              generator *g) {
-    size_t slot = row.first_slot + (place & row.mask), side = coin > w->cuts[slot];
-    if (RARELY(coin == w->cuts[slot]))
-        side = random_uniform(g) >= w->rests[slot];
-    return w->slots[slot][side];
+    size_t first = row.first + (place & row.mask);
+    uint64_t cut = *(const uint16_t *)((const char *)w->cuts + first);
+    uint64_t picked = select_below(coin, cut, w->choices[first], w->choices[first + 1]);
+    if (RARELY(coin == cut))
+        picked = w->choices[first + (random_uniform(g) >= w->rests[first / 2])];
+    move taken;
+    memcpy(&taken, &picked, sizeof taken);
+    return taken;
 }
 
 ALWAYS_INLINE uint32_t walk_start(const walk *w, generator *g) {
@@ -44,7 +48,7 @@ ALWAYS_INLINE uint32_t walk_start(const walk *w, generator *g) {
 ALWAYS_INLINE move walk_step(const walk *w, walk_row row, uint32_t place, uint16_t coin,
                              generator *g) {
     move taken = walk_pick(w, row, place, coin, g);
-    if (RARELY(taken.next == RESTART))
+    if (w->restarts && RARELY(taken.next == RESTART))
         taken.next = walk_start(w, g);
     return taken;
 }

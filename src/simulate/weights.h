@@ -57,6 +57,16 @@ ALWAYS_INLINE void add_multiple(double *weights, double factor, const double *x,
         LANES_AT(weights + i) += factor * LANES_AT(x + i);
 }
 
+ALWAYS_INLINE void add_to_both(double *first, double first_factor, double *second,
+                               double second_factor, const double *x, size_t width) {
+#pragma GCC unroll 2
+    for (size_t i = 0; i < width; i += LANES) {
+        lanes entries = LANES_AT(x + i);
+        LANES_AT(first + i) += first_factor * entries;
+        LANES_AT(second + i) += second_factor * entries;
+    }
+}
+
 ALWAYS_INLINE void multiply_all(double *weights, double factor, size_t count) {
     for (size_t i = 0; i < count; i++)
         weights[i] *= factor;
@@ -70,8 +80,7 @@ static inline void copy_rows(double *to, size_t to_width, const double *from, si
 }
 
 /* Infinite if any entry is not finite. */
-__attribute__((pure, noinline, unused)) static double largest_size(const double *entries,
-                                                                   size_t count) {
+static inline double largest_size(const double *entries, size_t count) {
     double largest = 0;
     for (size_t i = 0; i < count; i++)
         if (!(fabs(entries[i]) <= largest))
@@ -85,10 +94,22 @@ ALWAYS_INLINE bool is_smaller(double x, double limit) {
 }
 ALWAYS_INLINE bool is_finite(double x) { return is_smaller(x, INFINITY); }
 
+/* Reads up to the next multiple of LANES. */
+ALWAYS_INLINE bool all_finite(const double *entries, size_t count) {
+    lanes zeros = {0};
+    for (size_t i = 0; i < count; i += LANES)
+        zeros += 0 * LANES_AT(entries + i);
+    return sum_of(&zeros) == 0;
+}
+
+ALWAYS_INLINE bool rate_is_finite(const learner *l) {
+    return l->eta == 0 || is_finite(l->scalars.reward_rate);
+}
+
 /* A change of so small a size cannot carry a finite number past the largest. */
 ALWAYS_INLINE bool finite_after(const learner *l, double change) {
     return !RARELY(!is_smaller(change, 1e290)) ||
-           (isfinite(largest_size(l->weights, l->room)) && isfinite(l->scalars.reward_rate));
+           (all_finite(l->weights, l->room) && isfinite(l->scalars.reward_rate));
 }
 
 /* The Euclidean distance to the vector whose entries are all `centre`, with no square that could

@@ -211,9 +211,15 @@ static size_t pass_run(fields f, const runner *r, size_t member) {
     now->state = (uint32_t)pass_word(&f, now->state);
     now->drawn = pass_word(&f, now->drawn);
     now->reached = pass_word(&f, now->reached);
-    double *reals[] = {&now->earned, &now->scalars.reward_rate, &now->scalars.scale,
-                       &now->scalars.follow_on, &now->scalars.trace_bound};
-    _Static_assert(sizeof(scalars) == 4 * sizeof(double), "each of the scalars must be saved");
+    double *reals[] = {&now->earned,
+                       &now->scalars.reward_rate,
+                       &now->scalars.scale,
+                       &now->scalars.follow_on,
+                       &now->scalars.trace_bound,
+                       &now->scalars.second_scale,
+                       &now->scalars.pending};
+    now->scalars.pending_row = pass_word(&f, now->scalars.pending_row);
+    _Static_assert(sizeof(scalars) == 7 * sizeof(double), "each of the scalars must be saved");
     for (size_t i = 0; i < sizeof reals / sizeof *reals; i++)
         pass_array(&f, reals[i], 1);
     random_pool *pool = now->random.pool;

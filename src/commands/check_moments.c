@@ -1,7 +1,6 @@
 /* `check` for a linear rule at a constant step: the exact test of the run's second moments. */
 #include "commands/moments.h"
 #include "commands/verdict.h"
-#include "linear/modes.h"
 
 #include <math.h>
 
@@ -30,13 +29,6 @@ static const char *put_growth(job *job, const moment_growth *g, double step, val
     if (fabs(excess) > 0.1)
         return job_format(job, ", by a factor of %.6g a step", fmax(1 + excess, 0));
     return job_format(job, ", by a factor of e every %.3g steps", 1 / fabs(log1p(excess)));
-}
-
-static bool ode_is_stable(const problem *p, const dynamics *mean) {
-    if (mean->recurrent && mean->recurrent->count > 1)
-        return false;
-    const matrix *a = dynamics_matrix(mean, p->settings.eta);
-    return modes_of_matrix(a, 0, matrix_norm(a)).verdict == STABLE;
 }
 
 /* Rounded down to the digits that are sure, so that the printed step is safe. */

@@ -1,5 +1,6 @@
 #include "commands/moments.h"
 
+#include "linear/modes.h"
 #include "rules/jumps.h"
 
 #include <math.h>
@@ -21,6 +22,13 @@ const char *moments_obstacle(job *job, const problem *p, const dynamics *mean) {
 moments *moments_of_problem(const problem *p, const dynamics *mean, double *work) {
     jump_parts parts = problem_jumps(p, mean);
     return moments_of(mean->basis->algebra.job, &parts, work);
+}
+
+bool ode_is_stable(const problem *p, const dynamics *mean) {
+    if (mean->recurrent && mean->recurrent->count > 1)
+        return false;
+    const matrix *a = dynamics_matrix(mean, p->settings.eta);
+    return modes_of_matrix(a, 0, matrix_norm(a)).verdict == STABLE;
 }
 
 /* A Cholesky factorisation in balls loses a few bits a row. */

@@ -8,6 +8,7 @@
 const char *moments_obstacle(job *job, const problem *p, const dynamics *mean);
 /* NULL if the updates overflow. */
 moments *moments_of_problem(const problem *p, const dynamics *mean, double *work);
+bool ode_is_stable(const problem *p, const dynamics *mean); /* so that short steps are */
 
 /* Evidence; see proof/second_moment.h. The signs are those of one of the knots. */
 void put_moment_precision(value *evidence, const moments *m);

@@ -45,3 +45,4 @@ finding pieces_finish(const pieces *all);
 finding region_by_forms(prover *pr);       /* region_forms.c: of a linear rule's mean dynamics */
 finding region_of_switching(prover *pr);   /* region_switching.c: of those with a maximum */
 finding region_of_sampled_run(prover *pr); /* region_sampled.c */
+finding region_by_moments(pieces *all);    /* region_moments.c: its part for a linear rule */

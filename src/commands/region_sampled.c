@@ -3,7 +3,9 @@
 
 finding region_of_sampled_run(prover *pr) {
     pieces *all = pieces_new(pr, true);
-    if (question_asked(pr->proof.problem) == SAMPLED_QUESTION)
-        pieces_attempt_theorem_below(all, "convex-update");
-    return pieces_finish(all);
+    const problem *p = pr->proof.problem;
+    if (question_asked(p) != SAMPLED_QUESTION)
+        return pieces_finish(all);
+    pieces_attempt_theorem_below(all, "convex-update");
+    return p->rule->control ? pieces_finish(all) : region_by_moments(all);
 }

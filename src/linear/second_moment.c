@@ -94,11 +94,21 @@ double *probe_negative_direction(const probe *unstable) {
     return vectors;
 }
 
+const moments *path_moments(const moment_path *path, double at) {
+    return path->varies == ALONG_SYSTEMS ? path->system_at(path->data, at) : path->moments;
+}
+
 probe *path_probe(const moment_path *path, double at, const probe *hint, const probe *other_hint) {
-    const moments *m =
-        path->varies == ALONG_SYSTEMS ? path->system_at(path->data, at) : path->moments;
-    probe *p = moments_probe(m, path->varies == ALONG_STEP ? at : path->step,
-                             path->varies == ALONG_SHIFT ? at : 0, hint, other_hint);
+    const moments *m = path_moments(path, at);
+    double step = path->varies == ALONG_STEP ? at : path->step;
+    double shift = path->varies == ALONG_SHIFT ? at : 0;
+    if (path->follows_growth) {
+        job_mark_t mark = job_mark(m->job);
+        double own = moments_growth(m, step, INFINITY).shift;
+        shift = isfinite(own) && own > 0 ? 0.9 * own : 0;
+        job_release(m->job, mark);
+    }
+    probe *p = moments_probe(m, step, shift, hint, other_hint);
     p->at = at;
     return p;
 }

@@ -44,8 +44,10 @@ typedef struct moment_path {
     enum { ALONG_STEP, ALONG_SHIFT, ALONG_SYSTEMS } varies;
     const moments *(*system_at)(void *data, double at); /* each G must be affine in `at` */
     void *data;
+    bool follows_growth; /* its probes have a shift a little below the growth's own */
 } moment_path;
 
+const moments *path_moments(const moment_path *path, double at);
 probe *path_probe(const moment_path *path, double at, const probe *hint, const probe *other_hint);
 
 double place_between(double a, double b); /* the mean, geometric if they are far apart */

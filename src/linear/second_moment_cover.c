@@ -33,9 +33,8 @@ static bool all_definite(const moment_operator *op, const double *residual) {
 /* step L X, a share of the way along. A NULL `low` is step 0, with the common form of `high`. */
 static double *fall_between(const moment_path *path, const probe *low, const probe *high,
                             size_t part, double share) {
-    const moments *m = high->moments;
-    if (path->varies == ALONG_SYSTEMS)
-        m = path->system_at(path->data, low->at + share * (high->at - low->at));
+    const moments *m =
+        low ? path_moments(path, low->at + share * (high->at - low->at)) : high->moments;
     const moment_operator *op = m->part[part];
     double *forms = NEW(m->job, double, op->forms_length);
     double *fall = NEW(m->job, double, op->residual_length);
@@ -84,12 +83,13 @@ static bool are_joined(const moment_path *path, const probe *low, const probe *h
     return true;
 }
 
-moment_cover cover_from(const probe *first) {
-    moment_cover cover = {NEW(first->moments->job, const probe *, MOST_KNOTS), 1};
+moment_cover cover_from(probe *first) {
+    moment_cover cover = {NEW(first->moments->job, probe *, MOST_KNOTS), 1};
     cover.knots[0] = first;
     return cover;
 }
 
+/* Joins `last` to the cover, with more knots if need be. Returns NULL, or the probe in the way. */
 static probe *extend(const moment_path *path, moment_cover *cover, probe *last, int depth) {
     const probe *low = cover->knots[cover->count - 1];
     if (last == low)
@@ -107,8 +107,64 @@ static probe *extend(const moment_path *path, moment_cover *cover, probe *last, 
     return obstacle ? obstacle : extend(path, cover, last, depth + 1);
 }
 
-probe *cover_extend(const moment_path *path, moment_cover *cover, probe *last) {
-    return extend(path, cover, last, 0);
+static probe *last_knot(const moment_cover *cover) { return cover->knots[cover->count - 1]; }
+
+static double next_towards(double at, double limit) {
+    return limit > at ? fmin(at ? 2 * at : 1, limit) : limit < at / 4 && limit ? at / 4 : limit;
+}
+
+/* Returns the probe that stopped it, or NULL. */
+static probe *extend_towards(const moment_path *path, moment_cover *cover, double limit) {
+    probe *last = last_knot(cover);
+    return extend(path, cover, path_probe(path, next_towards(last->at, limit), last, NULL), 0);
+}
+
+moment_edge cover_towards(const moment_path *path, moment_cover *cover, double limit) {
+    probe *outside = NULL;
+    for (int i = 0; i < MOST_RESCALINGS && !outside && last_knot(cover)->at != limit; i++)
+        outside = extend_towards(path, cover, limit);
+    moment_edge edge = {0};
+    /* An obstacle on the way to the edge shows that there is an earlier one. */
+    while (outside && outside->seeming != STABLE && *path->moments->work > 0) {
+        edge = path_edge(path, last_knot(cover), outside);
+        outside = extend(path, cover, edge.inside, 0);
+        edge.is_sharp &= !outside;
+    }
+    return edge;
+}
+
+/* Whether the forms serve t times the step for all t > 1, at t^2 times the rate. step L X is then a
+ * quadratic, whose coefficients in t - 1 must be positive definite. */
+static bool serves_all_longer_steps(const probe *p) {
+    const moment_operator *op = p->moments->part[p->part];
+    if (op->nodes == 1)
+        return true;
+    double *at_two = NEW(op->job, double, 2 * op->residual_length);
+    double *at_three = at_two + op->residual_length, rate = 1 + p->step * p->shift;
+    moment_apply(op, 2 * p->step, (4 * rate - 1) / (2 * p->step), p->forms[p->part], at_two);
+    moment_apply(op, 3 * p->step, (9 * rate - 1) / (3 * p->step), p->forms[p->part], at_three);
+    for (size_t k = 0; k < op->residual_length; k++) {
+        double one = p->residual[p->part][k], two = 2 * at_two[k], three = 3 * at_three[k];
+        at_two[k] = -3 * one + 4 * two - three;
+        at_three[k] = one - 2 * two + three;
+    }
+    return all_definite(op, at_two) && all_definite(op, at_three);
+}
+
+moment_cover growing_cover(const moment_path *path, double lower, double upper) {
+    moment_path following = *path;
+    following.follows_growth = true;
+    probe *first = path_probe(&following, lower, NULL, NULL);
+    if (first->seeming != UNSTABLE)
+        return (moment_cover){0};
+    moment_cover cover = cover_from(first);
+    for (int i = 0; i < MOST_RESCALINGS && last_knot(&cover)->at != upper; i++) {
+        cover.to_infinity = isinf(upper) && path->varies == ALONG_STEP &&
+                            serves_all_longer_steps(last_knot(&cover));
+        if (cover.to_infinity || extend_towards(&following, &cover, upper))
+            break;
+    }
+    return cover;
 }
 
 /* Independent samples have one node, whose form is the common one: any stable step will do. */
@@ -123,20 +179,11 @@ static probe *first_knot(const moment_path *path, probe *hint) {
 }
 
 safe_steps first_stable_steps(const moment_path *path, probe *hint) {
-    probe *inside = first_knot(path, hint), *outside = NULL;
-    if (!inside)
+    probe *first = first_knot(path, hint);
+    if (!first)
         return (safe_steps){0};
-    safe_steps found = {cover_from(inside)};
+    safe_steps found = {cover_from(first)};
     found.cover.from_zero = true;
-    for (int i = 0; i < MOST_RESCALINGS && !outside; i++)
-        outside = cover_extend(path, &found.cover,
-                               path_probe(path, 2 * found.cover.knots[found.cover.count - 1]->at,
-                                          found.cover.knots[found.cover.count - 1], NULL));
-    /* An obstacle on the way to the edge shows that there is an earlier one. */
-    while (outside && outside->seeming != STABLE && *path->moments->work > 0) {
-        found.edge = path_edge(path, (probe *)found.cover.knots[found.cover.count - 1], outside);
-        outside = cover_extend(path, &found.cover, found.edge.inside);
-        found.edge.is_sharp &= !outside;
-    }
+    found.edge = cover_towards(path, &found.cover, INFINITY);
     return found;
 }

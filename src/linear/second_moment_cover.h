@@ -7,25 +7,28 @@
 
 #include "linear/second_moment.h"
 
-/* Probes with one verdict, by rising place, each joined to the next in that way. */
+/* Probes with one verdict, in order along the path, each joined to the next in that way. */
 typedef struct moment_cover {
-    const probe **knots;
+    probe **knots;
     size_t count;
-    bool from_zero; /* the steps from 0 to the first knot are covered too */
+    bool from_zero;   /* the steps from 0 to the first knot are covered too */
+    bool to_infinity; /* and so are all steps beyond the last */
 } moment_cover;
 
 /* The line runs through the probes' forms times this. */
 double knot_scale(const probe *knot, size_t part);
 
-moment_cover cover_from(const probe *first);
-/* Extends the cover up to `last`, as far as it can. Returns NULL if it got there, and otherwise
- * the probe that stopped it: one with another verdict, if there is such a one. */
-probe *cover_extend(const moment_path *path, moment_cover *cover, probe *last);
+moment_cover cover_from(probe *first);
+/* Extends a stable cover to `limit`, which may be infinite, or else to the first edge on the way.
+ * If that is sharp, the cover reaches its `inside`. */
+moment_edge cover_towards(const moment_path *path, moment_cover *cover, double limit);
+/* As much as can be covered, from `lower` on, of a stretch that should be unstable. */
+moment_cover growing_cover(const moment_path *path, double lower, double upper);
 
 /* The steps below which all are stable. Needs a path along the step. */
 typedef struct safe_steps {
     moment_cover cover; /* has no knots if no step was shown to be stable */
-    moment_edge edge;   /* if it is sharp, the cover reaches its `inside` */
+    moment_edge edge;
 } safe_steps;
 
 safe_steps first_stable_steps(const moment_path *path, probe *hint);

@@ -164,7 +164,7 @@ moment_operator *moment_operator_of(const jump_system *system) {
     set_chain(op, system);
     set_factors(op, system);
     set_means(op);
-    op->work = 2 * (double)(op->first_to[nodes] * op->rank) * (double)n * (double)(n + 20) +
+    op->work = 2e4 + 2 * (double)(op->first_to[nodes] * op->rank) * (double)n * (double)(n + 20) +
                (double)packed * (double)(matrix_stored(op->chain) + 100 * nodes);
     return op;
 }

@@ -17,6 +17,7 @@ static const piece_kind KINDS[] = {
     {"discounted-table", piece_by_discounted_table},
     {"key-matrix", piece_by_key_matrix},
     {"convex-update", piece_by_convex_update, .is_of_run = true},
+    {"second-moment-forms", piece_by_second_moments, .is_of_run = true},
 };
 enum { KIND_COUNT = sizeof KINDS / sizeof *KINDS };
 

@@ -223,7 +223,9 @@ jump_parts problem_jumps(const problem *p, const dynamics *mean) {
         parts.part[parts.count] = system_of(p, &cycles, frame_of_all_weights(algebra, p));
         parts.part[parts.count++].is_transient = true;
     }
-    if (p->settings.regularization.value != 0 && visited_span(algebra, p).rank < p->features.count)
+    bool decays =
+        p->settings.regularization.value != 0 || problem_varied(p) == OPTION_REGULARIZATION;
+    if (decays && visited_span(algebra, p).rank < p->features.count)
         parts.part[parts.count++] = decay_alone(algebra, p);
     return parts;
 }

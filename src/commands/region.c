@@ -60,6 +60,11 @@ static void search_for_pieces(regions *r, finding (*finder)(prover *pr)) {
 
 static region_method find_mean_region(job *job, const problem *p, regions *r) {
     prover *pr = r->prover;
+    if (!leaves_gaps(&r->of_run.region)) {
+        r->of_mean = pieces_finish(pieces_new(pr, false));
+        prove_pieces(r);
+        return BY_RUN_ALONE;
+    }
     if (covers_by_theorem(r)) {
         prove_pieces(r);
         return BY_PIECES;

@@ -155,13 +155,15 @@ static finding finding_of_covers(pieces *all, survey *s) {
     return pieces_finish(all);
 }
 
-/* Whether more than slivers are missing. A gap next to 0 is measured against the next stretch. */
-static bool leaves_gaps(const region *r, double typical) {
-    for (const interval *gap = r->intervals; gap < r->intervals + r->interval_count; gap++)
-        if (gap->verdict == UNDECIDED &&
-            gap->upper - gap->lower > 1e-6 * (gap->lower ? gap->lower : typical))
-            return true;
-    return false;
+/* A sliver after the first stable stretch would hide the `threshold` of eta. */
+static bool is_as_good_as_crossings(const problem *p, const region *covered) {
+    return problem_varied(p) == OPTION_ETA ? !count_intervals(covered, UNDECIDED)
+                                           : !leaves_gaps(covered);
+}
+
+static const char *obstacle_of(job *job, const problem *p, const dynamics *mean) {
+    return p->settings.exact ? "--exact has ends only for the mean dynamics"
+                             : moments_obstacle(job, p, mean);
 }
 
 finding region_by_moments(pieces *all) {
@@ -169,7 +171,7 @@ finding region_by_moments(pieces *all) {
     job *job = pr->proof.job;
     const problem *p = pr->proof.problem;
     const dynamics *mean = problem_dynamics((algebra){job, DOUBLES, 0}, p);
-    const char *obstacle = moments_obstacle(job, p, mean);
+    const char *obstacle = obstacle_of(job, p, mean);
     survey s = {job, p, .work = SEARCH_WORK, problem_range_top(p), 1};
     const moments *m = obstacle ? NULL : moments_of_problem(p, mean, &s.work);
     if (obstacle)
@@ -180,6 +182,8 @@ finding region_by_moments(pieces *all) {
     if (problem_varied(p) == OPTION_STEP_SIZE) {
         s.path.varies = ALONG_STEP;
         s.typical = 1 / m->rate;
+        if (p->settings.iid && !ode_is_stable(p, mean)) /* the mean says all that can be said */
+            return pieces_finish(all);
     }
     region crossings = moment_crossings(&s.path, s.typical, s.top);
     if (!crossings.interval_count) {
@@ -191,6 +195,6 @@ finding region_by_moments(pieces *all) {
     cover_stretches(&s, &crossings, pr->is_required ? REQUIRED_PROOF_WORK : GROWTH_PROOF_WORK);
     finding covered = finding_of_covers(all, &s);
     bool is_better =
-        covered.evidence && (pr->is_required || !leaves_gaps(&covered.region, s.typical));
+        covered.evidence && (pr->is_required || is_as_good_as_crossings(p, &covered.region));
     return is_better ? covered : (finding){crossings};
 }

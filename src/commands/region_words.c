@@ -29,21 +29,33 @@ static const char *range_words(job *job, const problem *p, const interval *range
                                      : job_format(job, "for %s < %s < %s", lower, name, upper);
 }
 
+static bool has_unstable_run(const region *r) {
+    for (size_t i = 0; i < r->interval_count; i++)
+        if (r->intervals[i].is_of_run && r->intervals[i].verdict == UNSTABLE)
+            return true;
+    return false;
+}
+
+/* The slivers that a proof leaves around the run's ends are in the lists only. */
 static void put_summary(job *job, const problem *p, const region *r, value *result) {
     const char *text = "";
-    bool has_mean = false;
+    bool has_mean = false, is_mixed = has_unstable_run(r);
+    size_t count = 0;
     for (size_t i = 0; i < r->interval_count; i++) {
         const interval *range = r->intervals + i;
         has_mean |= is_only_of_mean(p, range);
-        if (i < MOST_RANGES_SHOWN)
-            text = job_format(job, "%s%s%s %s", text, i ? "; " : "", verdict_name(range->verdict),
-                              range_words(job, p, range));
+        if (i && range[-1].is_of_run && is_sliver(range))
+            continue;
+        if (count++ < MOST_RANGES_SHOWN)
+            text =
+                job_format(job, "%s%s%s %s%s", text, i ? "; " : "", verdict_name(range->verdict),
+                           range_words(job, p, range),
+                           is_mixed && is_only_of_mean(p, range) ? " (the averaged update)" : "");
     }
-    if (r->interval_count > MOST_RANGES_SHOWN)
-        text =
-            job_format(job, "%s; and %zu more ranges", text, r->interval_count - MOST_RANGES_SHOWN);
+    if (count > MOST_RANGES_SHOWN)
+        text = job_format(job, "%s; and %zu more ranges", text, count - MOST_RANGES_SHOWN);
     put_text(result, "summary", "%s%s", text,
-             has_mean ? " (`unstable` is about the averaged update)" : "");
+             has_mean && !is_mixed ? " (`unstable` is about the averaged update)" : "");
 }
 
 static const char *crossing_words(job *job, const problem *p, const region *of_mean) {
@@ -92,6 +104,21 @@ static const char *run_words(job *job, const problem *p, const region *answer) {
         count_intervals(answer, UNDECIDED)
             ? " In an undecided stretch noise can still grow, and no test here rules that out."
             : "");
+}
+
+static const char *words_of_run_alone(job *job, const region *answer) {
+    return job_format(
+               job, "%s%s%s",
+               count_intervals(answer, STABLE)
+                   ? " In a stable stretch the sampled run stays bounded."
+                   : "",
+               count_intervals(answer, UNSTABLE)
+                   ? " In an unstable stretch the sampled run's mean square grows from some start."
+                   : "",
+               count_intervals(answer, UNDECIDED)
+                   ? " The ends lie in the undecided slivers between them."
+                   : "") +
+           1;
 }
 
 static const char *regularization_advice(job *job, const problem *p, const region *answer) {
@@ -158,9 +185,13 @@ static const char *table_words(job *job, const problem *p, value *result) {
 void explain_region(job *job, const problem *p, const region *answer, const region *of_mean,
                     region_method method, value *result) {
     put_summary(job, p, answer, result);
-    put_text(result, "reason", "%s%s%s",
-             (method == BY_CROSSINGS ? crossing_words : piece_words)(job, p, of_mean),
-             run_words(job, p, answer), table_words(job, p, result));
+    const char *reason =
+        method == BY_RUN_ALONE
+            ? words_of_run_alone(job, answer)
+            : job_format(job, "%s%s",
+                         (method == BY_CROSSINGS ? crossing_words : piece_words)(job, p, of_mean),
+                         run_words(job, p, answer));
+    put_text(result, "reason", "%s%s", reason, table_words(job, p, result));
     put_advice(job, p, answer, result);
     if (method == BY_CROSSINGS)
         put_crossings(p, of_mean, result);

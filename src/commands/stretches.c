@@ -41,12 +41,23 @@ static region answer_for_run(job *job, const region *of_mean, const region *of_r
     for (size_t i = 0; i < of_run->interval_count; i++) {
         interval next = of_run->intervals[i];
         next.is_of_run = next.verdict != UNDECIDED;
-        if (next.is_of_run)
+        if (next.is_of_run || is_sliver(&next))
             append(&answer, next);
         else
             fill_from_mean(&answer, &next, of_mean);
     }
     return answer;
+}
+
+bool is_sliver(const interval *range) {
+    return range->verdict == UNDECIDED && range->upper - range->lower <= 1e-6 * range->lower;
+}
+
+bool leaves_gaps(const region *r) {
+    for (size_t i = 0; i < r->interval_count; i++)
+        if (r->intervals[i].verdict == UNDECIDED && !is_sliver(r->intervals + i))
+            return true;
+    return false;
 }
 
 bool has_verdicts(const region *r) { return count_intervals(r, UNDECIDED) < r->interval_count; }

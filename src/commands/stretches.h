@@ -20,5 +20,8 @@ void put_region_claim(job *job, const problem *p, const region *of_mean, const f
                       value *claim, value *evidence);
 size_t count_intervals(const region *r, verdict v);
 bool has_verdicts(const region *r);
+bool is_sliver(
+    const interval *range);        /* undecided, and as narrow as a proof leaves around an end */
+bool leaves_gaps(const region *r); /* undecided ones, wider than that */
 /* Whether the stretch answers `mean`, where the user asked about the sampled run. */
 bool is_only_of_mean(const problem *p, const interval *range);

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_UNKNOWNS = 550, BISECTIONS = 60 };
+enum { MOST_UNKNOWNS = 750, BISECTIONS = 60 };
 static const double SAME_ROOT = 1e-8, NEARLY_REAL = 1e-5, SINGULAR = 1e-14;
 
 /* K at centre (1 + u) is the sum of u^k terms[k], each stored by columns. */

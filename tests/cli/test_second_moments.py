@@ -2,10 +2,12 @@
 
 import numpy as np
 import pytest
+from baselines.second_moment import Moments, first_end
 from certificates import certified
 from kronecker import MEMORYLESS, TWO_CYCLE, Kronecker, lingering, two_loops
 from linear_rules import seeded_model
 from program import answer
+from workloads import random_mdp
 
 FEATURES = [None, "plain", "constant", "dependent"]
 
@@ -99,3 +101,43 @@ def test_the_simulator_has_the_predicted_growth():
 def test_a_memory_of_unbounded_variance_is_never_stable(options):
     result = answer("check", "example:baird-td", step_size=1e-6, **options)
     assert (result["verdict"], result["mean_verdict"]) == ("undecided", "stable")
+
+
+def ends_of(stretches):
+    return [x[end] for x in stretches for end in ("lower", "upper") if x[end]]
+
+
+@pytest.mark.parametrize("proof", ["on", "off"])
+def test_a_two_cycle_has_two_stable_stretches(proof):
+    result = answer("region", TWO_CYCLE, algorithm="td", over="step-size", proof=proof)
+    # (1 - step / 2) (1 - 24.5 step) is -1, -1 and 1 at the ends.
+    ends = [*sorted(np.roots([12.25, -25, 2])), 25 / 12.25]
+    assert ends == pytest.approx([0.0834, 1.957, 2.041], abs=5e-4)
+    assert ends_of(result["stable"]) == pytest.approx(ends, rel=1e-6)
+    assert ends_of(result["unstable"]) == pytest.approx(ends, rel=1e-6)
+    assert (result["question"], result["proved"]) == ("sampled", proof == "on")
+
+
+@pytest.mark.parametrize("iid", [False, True])
+@pytest.mark.parametrize(("rule", "options"), MEMORYLESS)
+def test_ends_over_the_step_match_the_kronecker_matrix(rule, options, iid):
+    model = seeded_model(len(rule) + iid, rule, "constant" if iid else "dependent", iid)
+    result = answer("region", model, algorithm=rule, over="step-size", iid=iid, **options)
+    ends = Kronecker(model, rule, options, iid).ends()
+    assert ends_of(result["stable"]) == pytest.approx(ends, rel=1e-6)
+
+
+@pytest.mark.parametrize(("rule", "over"), [("tdrc", "regularization"), ("differential-td", "eta")])
+def test_ends_over_another_parameter_have_a_growth_of_one(rule, over):
+    model = seeded_model(1, rule, "dependent", False)
+    result = answer("region", model, algorithm=rule, over=over, step_size=0.1)
+    (end,) = ends_of(result["stable"])
+    below, above = (Kronecker(model, rule, {over: end * x}).growth(0.1) for x in (1 - 1e-6, 1 + 1e-6))
+    assert below < 1 < above
+
+
+def test_a_model_too_large_to_store_gets_its_first_end():
+    features = np.random.default_rng(0).normal(size=(60, 6)).round(2).tolist()
+    model = random_mdp(60, 2, 3, 0) | {"features": features, "target": [0.4, 0.6]}
+    result, _ = certified("region", model, algorithm="td", over="step-size")
+    assert ends_of(result["stable"]) == pytest.approx([first_end(Moments(model, False))], rel=1e-6)

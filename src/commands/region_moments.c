@@ -8,7 +8,8 @@
 #include <math.h>
 
 /* In multiplications, of which a core does about 1e10 a second. */
-static const double SEARCH_WORK = 2e11, GROWTH_PROOF_WORK = 2e9, REQUIRED_PROOF_WORK = 5e10;
+static const double LEAST_WORK = 4e9, MOST_WORK = 2e11, ITERATIONS = 1200;
+static const double GROWTH_PROOF_WORK = 2e9, REQUIRED_PROOF_WORK = 5e10;
 static const double SLIVER = 1e-7; /* relative: how near an end a proof of growth starts */
 enum { MOST_COVERS = 64 };
 
@@ -166,18 +167,26 @@ static const char *obstacle_of(job *job, const problem *p, const dynamics *mean)
                              : moments_obstacle(job, p, mean);
 }
 
+static double allowed_work(const moments *m) {
+    double iteration = 0;
+    for (size_t i = 0; i < m->count; i++)
+        iteration += m->part[i]->work + (double)(m->part[i]->nodes * m->part[i]->residual_length);
+    return fmin(fmax(ITERATIONS * iteration, LEAST_WORK), MOST_WORK);
+}
+
 finding region_by_moments(pieces *all) {
     prover *pr = all->prover;
     job *job = pr->proof.job;
     const problem *p = pr->proof.problem;
     const dynamics *mean = problem_dynamics((algebra){job, DOUBLES, 0}, p);
     const char *obstacle = obstacle_of(job, p, mean);
-    survey s = {job, p, .work = SEARCH_WORK, problem_range_top(p), 1};
+    survey s = {job, p, .work = 0, problem_range_top(p), 1};
     const moments *m = obstacle ? NULL : moments_of_problem(p, mean, &s.work);
     if (obstacle)
         add_note(pr->result, "The sampled run was not tested exactly, since %s.", obstacle);
     if (!m || m->rate == 0)
         return pieces_finish(all);
+    s.work = allowed_work(m);
     s.path = (moment_path){m, problem_constant_step(p), ALONG_SYSTEMS, system_at, &s};
     if (problem_varied(p) == OPTION_STEP_SIZE) {
         s.path.varies = ALONG_STEP;

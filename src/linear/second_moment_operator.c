@@ -6,6 +6,7 @@
 #include <math.h>
 #include <string.h>
 
+enum { AHEAD = 8 };
 static const double DENSE_SHARE = 0.12; /* of entries, from which a dense product is faster */
 
 void form_unpack(size_t size, const double *packed, double *square) {
@@ -179,6 +180,11 @@ static void weigh_outcome(const moment_operator *op, double step, size_t at, con
     const double *u = op->left + at * width;
     const double *restrict v = op->right + op->place_by_from[at] * width;
     double probability = op->probability[at];
+    if (at + AHEAD < op->first_to[op->nodes]) /* the rows by `from` are far apart */
+        for (size_t i = 0, ahead = op->place_by_from[at + AHEAD] * width; i < width; i += 8) {
+            __builtin_prefetch(op->right + ahead + i);
+            __builtin_prefetch(op->rows_by_from + ahead + i, 1);
+        }
     for (size_t k = 0; k < op->rank; k++) {
         double *restrict row = op->rows_by_from + op->place_by_from[at] * width + k * n;
         for (size_t i = 0; i < n; i++)

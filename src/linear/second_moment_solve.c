@@ -12,7 +12,7 @@
 
 enum { LONGEST_CYCLE = 400, MOST_CYCLES = 6 };
 static const double BASIS_DOUBLES = 3e7;
-static const double TOLERANCE = 0.02; /* of the residual's length, over all nodes together */
+static const double TOLERANCE = 0.02; /* of the residual's length, for an average node */
 
 struct moment_solver {
     const moment_operator *op;
@@ -178,8 +178,9 @@ static void run_cycle(const moment_solver *s, const moment_equation *e, bool tak
         if (e->hints[i])
             extend(op, e, &b, job_copy(job, e->hints[i], op->forms_length, sizeof(double)), gap);
     double n = (double)op->size, nodes = (double)op->nodes;
+    double enough = TOLERANCE * fmin(sqrt(nodes), 10);
     double before = INFINITY, now = length_of(op->residual_length, gap);
-    for (bool grew = true; grew && now > TOLERANCE && b.count<room && * e->work> 0;) {
+    for (bool grew = true; grew && now > enough && b.count<room && * e->work> 0;) {
         job_poll(job);
         double *direction = NEW(job, double, op->forms_length);
         /* A gap that hardly changed would give the last direction again. */
@@ -217,7 +218,7 @@ bool moment_solve(moment_solver *solver, const moment_equation *e, double *forms
     job_mark_t start = job_mark(op->job);
     double *gap = NEW(op->job, double, op->residual_length);
     double longest = set_gap(op, residual, gap), before = INFINITY;
-    for (int cycle = 0; cycle < MOST_CYCLES && longest > 5 * TOLERANCE && *e->work > 0; cycle++) {
+    for (int cycle = 0; cycle < MOST_CYCLES && longest > 10 * TOLERANCE && *e->work > 0; cycle++) {
         double length = length_of(op->residual_length, gap);
         if (!(length < 0.9 * before) && cycle > 1)
             break;

@@ -1,8 +1,9 @@
 """Second moments by the dense Kronecker matrix, from the NumPy twins of the sample updates."""
 
 import numpy as np
-from linear_rules import SETTINGS, Rule
 from scipy.linalg import eigvals, orth
+
+from linear_rules import SETTINGS, Rule
 
 MEMORYLESS = [
     (rule, options)

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+
 from baselines.second_moment import Moments, first_end
 from certificates import certified
 from kronecker import MEMORYLESS, TWO_CYCLE, Kronecker, lingering, two_loops
@@ -132,7 +133,9 @@ def test_ends_over_another_parameter_have_a_growth_of_one(rule, over):
     model = seeded_model(1, rule, "dependent", False)
     result = answer("region", model, algorithm=rule, over=over, step_size=0.1)
     (end,) = ends_of(result["stable"])
-    below, above = (Kronecker(model, rule, {over: end * x}).growth(0.1) for x in (1 - 1e-6, 1 + 1e-6))
+    below, above = (
+        Kronecker(model, rule, {over: end * x}).growth(0.1) for x in (1 - 1e-6, 1 + 1e-6)
+    )
     assert below < 1 < above
 
 

@@ -28,7 +28,7 @@ SOURCES = {
     "region": ("region", PAPER, {"over": "eta"}),
     "exact": ("region", PAPER, {"over": "eta", "exact": True}),
     "algebraic": ("region", "example:cycle-8", {"over": "eta", "exact": True}),
-    "sampled region": ("region", PAPER, {"over": "eta", "step_size": "1e-4"}),
+    "sampled region": ("region", PAPER, {"n_step": 2, "over": "eta", "step_size": "1e-4"}),
 }
 EVERY_ETA = [{"lower": 0, "upper": None}]
 NO_WINDOW = {"claim.stable": EVERY_ETA, "claim.unstable": [], "claim.threshold": None}

@@ -1,7 +1,7 @@
 # Short names for the CMake build. docs/development.md describes each target.
 PYTHON ?= python3
 export CMAKE_GENERATOR ?= Ninja
-C_FILES = $(shell find include src cli tests -name '*.[ch]')
+C_FILES = $(shell find include src cli examples tests -name '*.[ch]')
 CORES = $(shell getconf _NPROCESSORS_ONLN)
 
 .PHONY: all demo test lint sanitize mutants install wheel bench clean test-build
@@ -22,7 +22,7 @@ test-build:
 
 test: test-build .venv/installed
 	OPENBLAS_NUM_THREADS=1 ctest --test-dir build --output-on-failure --no-tests=error -j $(CORES)
-	.venv/bin/pytest -q
+	.venv/bin/pytest -q -n $(CORES)
 
 lint: .venv/installed
 	@scripts/install-packages test lint

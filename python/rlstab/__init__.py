@@ -12,6 +12,7 @@ or a function of the stage and the fraction done.
 from ._commands import bound, check, example, inspect, jsr, region, rules, search, simulate, verify
 from ._library import Error, FileError, InputError, NumericalError, OutOfMemory
 from ._model import Model, from_gymnasium, load
+from ._parts import merge
 from ._result import Result
 
 __all__ = [
@@ -29,6 +30,7 @@ __all__ = [
     "inspect",
     "jsr",
     "load",
+    "merge",
     "region",
     "rules",
     "search",

@@ -3,6 +3,7 @@
 import ctypes
 import os
 from collections.abc import Callable, Mapping
+from concurrent.futures import Executor
 from functools import cache
 from typing import Any, overload
 
@@ -10,6 +11,7 @@ from ._library import Progress, call, encode
 from ._model import Model, ModelLike, as_model, load, with_features
 from ._numbers import as_doubles, as_json
 from ._options import Option, lists_its_options, option_words, words_for_figure
+from ._parts import simulate_in_parts
 from ._result import Result
 
 
@@ -26,13 +28,19 @@ def _plottable(run: Callable[[Any], Result], options: Mapping[str, Option]) -> R
     return result
 
 
+def _with_given_features(
+    model: ModelLike, options: Mapping[str, Option]
+) -> tuple[Model, Mapping[str, Option]]:
+    made, features = as_model(model), options.get("features")
+    if isinstance(features, str | os.PathLike | None):
+        return made, options
+    return with_features(made, features), {**options, "features": None}
+
+
 def _on_model(
     name: str, model: ModelLike, options: Mapping[str, Option], progress: Progress | bool
 ) -> Result:
-    made = as_model(model)
-    features = options.get("features")
-    if not isinstance(features, str | os.PathLike | None):
-        made, options = with_features(made, features), {**options, "features": None}
+    made, options = _with_given_features(model, options)
     return _plottable(lambda words: _result(name, made._handle, words, progress=progress), options)
 
 
@@ -77,10 +85,18 @@ def bound(
 
 @lists_its_options
 def simulate(
-    model: ModelLike, algorithm: str, *, progress: Progress | bool = True, **options: Option
+    model: ModelLike,
+    algorithm: str,
+    *,
+    executor: Executor | None = None,
+    progress: Progress | bool = True,
+    **options: Option,
 ) -> Result:
-    """Runs a rule on the model, once for each seed."""
-    return _on_model("simulate", model, {"algorithm": algorithm, **options}, progress)
+    """Runs a rule on the model, once for each seed. An `executor` shares the seeds out."""
+    options = {"algorithm": algorithm, **options}
+    if executor is None:
+        return _on_model("simulate", model, options, progress)
+    return simulate_in_parts(executor, *_with_given_features(model, options), progress)
 
 
 @lists_its_options

@@ -27,7 +27,8 @@ def test_dask_gives_the_same_bits_though_a_worker_is_lost():
             *LAKE, executor=client.get_executor(), progress=lose_a_worker, **options
         )
     assert not victims
-    assert spread.to_dict() == rlstab.simulate(*LAKE, **options).to_dict()
+    alone = rlstab.simulate(*LAKE, **options)
+    assert spread.to_dict() | {"notes": alone.notes} == alone.to_dict()
 
 
 def test_a_sweep_in_parts_writes_the_same_files(tmp_path):

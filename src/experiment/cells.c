@@ -2,11 +2,11 @@
 
 #include "commands/command.h"
 
-#include <string.h>
+#include <math.h>
 
 /* docs/limits.md */
 enum { MOST_CELLS = 10000, MOST_JUDGED_WEIGHTS = 300, MOST_JUDGED_TRANSITIONS = 20000 };
-static const double SECONDS_FOR_VERDICT = 0.25;
+static const double SECONDS_FOR_VERDICTS = 25, LEAST_SECONDS = 0.25, MOST_SECONDS = 1;
 
 size_t cell_count(job *job, const settings *s) {
     double count = 1;
@@ -70,14 +70,14 @@ const value *quick_check(job *job, const model *m, settings s, double seconds) {
 typedef struct judged_cell {
     const problem *first;
     size_t index;
+    double seconds;
     char verdict[16], question[16];
 } judged_cell;
 
 static void judge(job *job, void *data) {
     judged_cell *c = data;
-    const value *found =
-        quick_check(job, c->first->model, cell_settings(job, &c->first->settings, c->index),
-                    SECONDS_FOR_VERDICT);
+    const value *found = quick_check(job, c->first->model,
+                                     cell_settings(job, &c->first->settings, c->index), c->seconds);
     snprintf(c->verdict, sizeof c->verdict, "%s", rlstab_text(rlstab_get(found, "verdict")));
     snprintf(c->question, sizeof c->question, "%s", rlstab_text(rlstab_get(found, "question")));
 }
@@ -90,9 +90,10 @@ static void try_to_judge(job *worker, size_t index, void *data) {
 
 void put_cell_verdicts(job *job, const problem *first, value *cells) {
     size_t count = rlstab_count(cells);
+    double seconds = fmax(LEAST_SECONDS, fmin(MOST_SECONDS, SECONDS_FOR_VERDICTS / (double)count));
     judged_cell *judged = NEW(job, judged_cell, count);
     for (size_t i = 0; i < count; i++)
-        judged[i] = (judged_cell){first, i};
+        judged[i] = (judged_cell){first, i, seconds};
     if (first->features.count <= MOST_JUDGED_WEIGHTS &&
         first->model->probability.count <= MOST_JUDGED_TRANSITIONS)
         job_parallel(job, count, try_to_judge, judged);

@@ -4,7 +4,6 @@
 #include "commands/verdict.h"
 #include "proof/switching.h"
 #include "rules/average_control.h"
-#include "switching/witness.h"
 
 #include <math.h>
 
@@ -22,16 +21,6 @@ static verdict refuse_reference(job *job, const problem *p, value *result) {
     put_text(result, "advice", "Use --reference mean, or a pair that is visited.");
     if (p->switches)
         put_rate_bounds(job, p, -INFINITY, INFINITY, result);
-    return UNDECIDED;
-}
-
-/* Its modes are dense and signed, and one multichain policy would rule out a common norm anyway. */
-static verdict leave_undecided(job *job, const problem *p, const dynamics *mean, value *result) {
-    put_text(result, "reason",
-             "No theorem here covers these steps, and a common norm or a start that diverges is "
-             "sought only in tables of up to %d sampled pairs; this one has %zu.",
-             LARGEST_WITNESS, mean->size);
-    put_rate_bounds(job, p, -INFINITY, INFINITY, result);
     return UNDECIDED;
 }
 
@@ -69,12 +58,11 @@ verdict check_average_control(prover *pr, const dynamics *mean) {
         put_control_limit(job, p, mean, pr->result);
         return STABLE;
     }
-    bool is_large_table = p->features.tabular && mean->size > LARGEST_WITNESS;
-    verdict shown =
-        is_large_table ? leave_undecided(job, p, mean, pr->result) : check_switching(pr, mean);
+    verdict shown = check_switching(pr, mean);
+    bool has_ray = rlstab_get(rlstab_get(pr->result, "witness"), "rate");
     if (shown != STABLE)
         put_text(pr->result, "advice", "%s%s",
-                 problem_constant_step(p) > 0 ? "Try a smaller step size. " : "",
+                 problem_constant_step(p) > 0 && !has_ray ? "Try a smaller step size. " : "",
                  advice_for(p, has_theorem));
     return shown;
 }

@@ -6,6 +6,7 @@
 #include "commands/verdict.h"
 #include "switching/one_step.h"
 
+#include <float.h>
 #include <math.h>
 
 /* Whether the table has one action a state, and no discount, regularisation or end of an episode
@@ -74,8 +75,7 @@ static const char *other_reason(verdict v, const growth_bounds *growth, double s
                "leading eigenvalue lie on both sides of the boundary of stability.";
     if (growth->lower > 0)
         return "The mean update would grow if one policy stayed greedy, or some took turns. That "
-               "does not show "
-               "divergence, because the greedy policy changes with the weights.";
+               "does not show divergence, because the greedy policy changes with the weights.";
     if (growth->nonnegative)
         return "Under some policy the error in the values could not be shown to shrink, as at "
                "discount 1 when a policy never or almost never ends the episode. Learning may "
@@ -84,8 +84,8 @@ static const char *other_reason(verdict v, const growth_bounds *growth, double s
            "shrinks for all of them.";
 }
 
-static void explain(value *result, verdict v, const growth_bounds *growth, double step,
-                    bool moves) {
+static void explain(value *result, verdict v, const growth_bounds *growth, double step, bool moves,
+                    bool has_ray) {
     if (!moves) {
         put_text(result, "reason", "The sampled features are all zero, so no weight ever moves.");
     } else if (v == STABLE) {
@@ -96,7 +96,7 @@ static void explain(value *result, verdict v, const growth_bounds *growth, doubl
         put_text(
             result, "advice", "%s",
             shrinks_slowly ? "A small enough step size makes the averaged update stable."
-            : step > 0 && !growth->nonnegative
+            : step > 0 && !growth->nonnegative && !has_ray
                 ? "Try a smaller step size. If the mean ODE (check without a step size) is not "
                   "stable either, lower the discount or add regularisation, which also moves "
                   "the fixed point."
@@ -173,10 +173,27 @@ static void put_one_step_norm(job *job, const dynamics *mean, const family *f, d
     put_boolean(result, "one_step_norm_is_exact", one_step.is_exact);
 }
 
+static verdict leave_undecided(job *job, const problem *p, const dynamics *mean, value *result) {
+    put_text(result, "reason",
+             "No theorem here covers this case. With a reward rate, a common norm or a start that "
+             "diverges is sought only in tables of up to %d values that move; this one has %zu.",
+             LARGEST_WITNESS, mean->size);
+    put_text(result, "advice",
+             "Try it with `rlstab simulate`. Without --eta, `check` answers for a table of any "
+             "size, though that need not carry over to centred rewards.");
+    put_rate_bounds(job, p, -INFINITY, INFINITY, result);
+    return UNDECIDED;
+}
+
 verdict check_switching(prover *pr, const dynamics *mean) {
     job *job = pr->proof.job;
     const problem *p = pr->proof.problem;
     value *result = pr->result;
+    if (is_too_large_to_search(p, mean))
+        return leave_undecided(job, p, mean, result);
+    if (mean->size && largest_magnitude(mean->base->entries, matrix_stored(mean->base)) < DBL_MIN)
+        job_fail(job, RLSTAB_BAD_INPUT,
+                 "the mean update underflows double precision: rescale the features");
     double step = problem_constant_step(p);
     family f = family_of_dynamics(job, p, mean);
     bool is_tight = settings_given(&p->settings, OPTION_TOLERANCE);
@@ -201,7 +218,7 @@ verdict check_switching(prover *pr, const dynamics *mean) {
     job_set_time_limit(job, fmax(time_for_fixed_point, job_time_left(job)));
     put_figures(job, p, facts, f.size > 0, result);
     put_one_step_norm(job, mean, &f, step, result);
-    explain(result, facts.verdict, &growth, step, f.size > 0);
+    explain(result, facts.verdict, &growth, step, f.size > 0, diverging.length == 1);
     if (diverging.length)
         put_witness(job, p, &diverging, result);
     if (facts.verdict == UNDECIDED)

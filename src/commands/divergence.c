@@ -4,6 +4,10 @@
 
 #include <math.h>
 
+bool is_too_large_to_search(const problem *p, const dynamics *mean) {
+    return p->features.tabular && p->has_reward_rate && mean->size > LARGEST_WITNESS;
+}
+
 witness find_witness(job *job, const problem *p, const dynamics *mean) {
     if (mean->size > LARGEST_WITNESS)
         return (witness){0};
@@ -65,13 +69,15 @@ void put_witness(job *job, const problem *p, const witness *w, value *result) {
         put_policy(p->model, mean, w->policies + t * mean->groups, put_list(policies, NULL));
     put_start(job, p, mean, w, object);
     put_text(result, "reason",
-             "From the weights `witness.start`, %s, and the %s grows by a factor of e %s. %s "
+             "From the weights `witness.start`%s, %s, and the %s grows by a factor of e %s. %s "
              "`rlstab simulate --init worst` starts there.",
+             p->has_reward_rate && !p->reference.count ? " and J = `witness.start_reward_rate`"
+                                                       : "",
              w->length == 1 ? "one policy stays greedy for ever"
                             : job_format(job, "%zu policies take turns to be greedy", w->length),
              step > 0 ? "averaged update" : "mean ODE", growth_words(job, step, rate),
-             w->length == 1 ? "That holds at every step size, however small."
-                            : "That holds for this step size alone.");
+             w->length == 1 ? "Scaling the steps down does not stop that."
+                            : "That is shown for this step size only.");
     if (!w->is_leading)
         add_note(result, "The witness does not attract the starts near it, so a simulation may "
                          "leave it through noise or rounding, and may then converge.");

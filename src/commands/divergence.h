@@ -3,6 +3,8 @@
 
 #include "switching/of_dynamics.h"
 
+/* A reward rate makes a table's modes signed, so that only dense methods apply to them. */
+bool is_too_large_to_search(const problem *p, const dynamics *mean);
 /* Searches at the problem's settings; `mean` is its dynamics in doubles. */
 witness find_witness(job *job, const problem *p, const dynamics *mean);
 /* Puts `policies`, with each choice counted within its group. */

@@ -18,6 +18,8 @@ static bool only_shifts(const problem *p) {
 
 static verdict probe(job *job, const problem *at) {
     const dynamics *mean = problem_dynamics((algebra){job, DOUBLES, 0}, at);
+    if (is_too_large_to_search(at, mean))
+        return UNDECIDED;
     family f = family_of_dynamics(job, at, mean);
     growth_bounds growth = deciding_bounds_of(job, &f, problem_constant_step(at), mean->basis);
     if (growth.upper < 0)

@@ -6,7 +6,7 @@
 #include "proof/kinds.h"
 #include "proof/switching.h"
 
-enum { PRECISION = 128, LONGEST_CYCLE = 1000 };
+enum { PRECISION = 128, LONGEST_CYCLE = 100 };
 
 typedef struct cycle {
     const dynamics *mean;
@@ -14,6 +14,16 @@ typedef struct cycle {
     matrix **reach;      /* for each turn, the product of the modes before it */
     matrix *generator;   /* D */
 } cycle;
+
+/* Fractions lengthen with every turn. */
+static void charge_exact_turn(const matrix *generator, const matrix *reach) {
+    double bits = 0;
+    for (size_t k = 0; k < matrix_stored(reach); k++)
+        bits = fmax(bits, (double)fmpq_height_bits(matrix_entry(reach, k)));
+    job_charge(reach->algebra.job,
+               1e-10 * pow(bits, 1.5) * (double)matrix_stored(generator) * (double)reach->columns,
+               "multiplying a cycle's modes exactly");
+}
 
 static cycle cycle_of(const proof *p, const problem *q, algebra algebra, const value *policies) {
     ball_family f = ball_family_of(q, algebra);
@@ -29,9 +39,10 @@ static cycle cycle_of(const proof *p, const problem *q, algebra algebra, const v
         c.reach[turn] = matrix_identity(algebra, n);
         if (turn > 0)
             c.reach[turn] = matrix_add(c.reach[turn], matrix_scale(step, c.generator));
-        c.generator = matrix_add(
-            c.generator,
-            matrix_multiply(policy_generator(f.mean, f.base, c.policies[turn]), c.reach[turn]));
+        const matrix *own = policy_generator(f.mean, f.base, c.policies[turn]);
+        if (algebra.field == RATIONALS)
+            charge_exact_turn(own, c.reach[turn]);
+        c.generator = matrix_add(c.generator, matrix_multiply(own, c.reach[turn]));
     }
     return c;
 }

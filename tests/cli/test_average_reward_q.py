@@ -111,6 +111,25 @@ def test_classes_that_do_not_communicate_are_not_stable():
     assert answer("check", model, algorithm="differential-q", **LOCAL)["verdict"] == "undecided"
 
 
+def test_a_restart_is_no_choice_of_start_state():
+    """Ending the episode in state 0 is optimal, but leads in time to state 1, where one stays."""
+    rows = [[0, 0, 0, 1, 0, True], [1, 0, 1, 1, 1, False], [1, 1, 0, 1, -9, False]]
+    model = {"states": 2, "actions": 2, "transitions": rows}
+    result, _ = certified("check", model, algorithm="rvi-q", reference="0,0", **LOCAL)
+    assert result["fixed_point"] == pytest.approx([1, 0, 3, -9])
+
+    rows[2] = [1, 1, 1, 1, -9, False]
+    result, _ = certified("check", model | {"sampling": [0.5, 0.5]}, algorithm="rvi-q", **LOCAL)
+    assert (result["verdict"], result["reward_rate"]) == ("stable", pytest.approx(1))
+
+
+@pytest.mark.parametrize("more", [{}, {"regularization": 0.1}, {"step_size": 0.1}])
+def test_a_large_table_with_centred_rewards_is_not_searched(more):
+    result = answer("check", "example:taxi", algorithm="q-learning", eta=0.1, **more)
+    assert result["verdict"] == "undecided"
+    assert "up to 400" in result["reason"]
+
+
 def test_episodes_restart():
     result = answer("check", "example:taxi", algorithm="differential-q", **LOCAL)
     assert result["reward_rate"] == pytest.approx(7.93 / 13.07, rel=1e-9)

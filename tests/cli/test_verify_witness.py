@@ -50,6 +50,7 @@ def negated(entries):
 W = "evidence.witness."
 TAMPERINGS = [
     ("ray", {W + "policies": []}, "from 1 to"),
+    ("cycle", {W + "policies": lambda p: p * 500}, "from 1 to"),
     ("ray", {W + "policies": lambda p: p * 2}, "needs a constant step"),
     ("ray", {W + "direction": negated}, "not greedy"),
     ("ray", {W + "direction": [0] * 14}, "is zero"),

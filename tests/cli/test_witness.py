@@ -66,6 +66,23 @@ def test_too_long_a_step_on_a_table(seed):
     assert_diverges(model, result["witness"], 30)
 
 
+@pytest.mark.parametrize("rule", [Q, Q | {"eta": 0.1}, {"algorithm": "differential-q", "eta": 0.1}])
+def test_the_words_fit_a_ray(rule):
+    rows = [[s, a, 1, 1, 1] for s in range(2) for a in range(2)]
+    model = {"states": 2, "actions": 2, "discount": 0.9, "transitions": rows}
+    model |= {"sampling": [0.95, 0.05], "action_features": [[[1], [2]], [[6], [-6]]]}
+    result = answer("check", model, **rule, mean=True, step_size=0.01)
+    assert result["witness"]["kind"] == "ray"
+    assert "smaller step" not in result["advice"]
+    assert ("start_reward_rate" in result["reason"]) == ("eta" in rule)
+
+
+def test_features_whose_squares_underflow_are_refused():
+    model = example("scalar-q")
+    model["action_features"] = 1e-170 * np.array(model["action_features"], dtype=float)
+    assert "underflows" in refusal("check", model, **Q, proof="off")
+
+
 def test_the_start_allows_for_large_rewards():
     for seed in range(100):
         model = random_mdp(8, 2, 2, seed, features=4, skew=0.3, discount=0.99)

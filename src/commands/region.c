@@ -42,7 +42,7 @@ static bool covers_by_theorem(regions *r) {
 }
 
 static bool switches(job *job, const problem *p) {
-    return p->rule->control && !has_one_mode(p, problem_dynamics((algebra){job, DOUBLES, 0}, p));
+    return p->switches && !has_one_mode(p, problem_dynamics((algebra){job, DOUBLES, 0}, p));
 }
 
 static void search_for_pieces(regions *r, finding (*finder)(prover *pr)) {

@@ -116,6 +116,7 @@ static void require_exact_ties(const proof *p, const cycle *exact, const matrix 
 }
 
 verdict by_witness(const proof *p, const value *witness) {
+    require(p, p->problem->switches, "a witness is for rules with a maximum");
     const value *policies = list_of(p, witness, "policies");
     size_t length = rlstab_count(policies);
     require(p, length >= 1 && length <= LONGEST_CYCLE, "a witness has from 1 to %d policies",

@@ -114,7 +114,7 @@ def test_classes_that_do_not_communicate_are_not_stable():
 def test_a_restart_is_no_choice_of_start_state():
     """Ending the episode in state 0 is optimal, but leads in time to state 1, where one stays."""
     rows = [[0, 0, 0, 1, 0, True], [1, 0, 1, 1, 1, False], [1, 1, 0, 1, -9, False]]
-    model = {"states": 2, "actions": 2, "transitions": rows}
+    model = {"states": 2, "actions": 2, "terminal": [], "transitions": rows}
     result, _ = certified("check", model, algorithm="rvi-q", reference="0,0", **LOCAL)
     assert result["fixed_point"] == pytest.approx([1, 0, 3, -9])
 

@@ -83,3 +83,10 @@ def test_a_repeated_eigenvalue_is_handled_exactly():
     witness = certificate("repeated")["evidence"]["witness"]
     assert witness["repeated"]
     assert witness["eigenvalue"] == pytest.approx(0.5 * (0.9 * 3 - 1))
+
+
+def test_a_linear_rule_has_no_witness():
+    whole = certified("region", "example:scalar-q", **Q, mean=True, over="step-size")[1]
+    pieces = [piece for piece in whole["evidence"]["pieces"] if piece["kind"] == "witness"]
+    changes = {"options.algorithm": "td", "claim.parameters": {}, "model.weights": ...}
+    assert "with a maximum" in rejection(changed(whole, changes | {"evidence.pieces": pieces}))

@@ -81,7 +81,7 @@ def _parse(text: str) -> Model:
 
 
 def load(path: str | os.PathLike[str]) -> Model:
-    """Reads a model file (JSON, NumPy's arrays or a CSV table of transitions), or builds "example:NAME"."""
+    """Reads JSON, NumPy arrays or a CSV table of transitions, or builds "example:NAME"."""
     return Model.__new__(Model)._own(call("model_load", encode(path)))
 
 

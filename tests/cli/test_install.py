@@ -5,6 +5,7 @@ import shutil
 import subprocess
 
 import pytest
+
 from program import PROGRAM, ROOT
 
 PROJECT = """cmake_minimum_required(VERSION 3.20)

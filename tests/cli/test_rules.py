@@ -6,6 +6,7 @@ from itertools import product
 
 import numpy as np
 import pytest
+
 import textbook
 from certificates import certified, changed, rejection
 from linear_rules import SETTINGS, Rule, seeded_model

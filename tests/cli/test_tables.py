@@ -3,6 +3,7 @@
 import json
 
 import pytest
+
 from program import answer, refusal
 
 CLEAN = """state,action,next,probability,reward,done

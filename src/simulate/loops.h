@@ -4,6 +4,13 @@
 #include "simulate/action_values.h"
 #include "simulate/exploration.h"
 
+/* Without optimisation, a copy of the update in every loop would only make the build slow. */
+#ifdef __OPTIMIZE__
+#define INLINED_IF_OPTIMISED ALWAYS_INLINE
+#else
+#define INLINED_IF_OPTIMISED static inline
+#endif
+
 /* Returns false if a weight or J is no longer finite. Only a control rule gets a backup. */
 typedef bool sample_update(learner *l, sample s, double step, backup b);
 
@@ -30,12 +37,12 @@ ALWAYS_INLINE learner learner_for(const engine *e, const run *r, shape known) {
     return l;
 }
 
-ALWAYS_INLINE backup backup_for(const learner *l, sample s, shape known) {
+INLINED_IF_OPTIMISED backup backup_for(const learner *l, sample s, shape known) {
     return known.control ? backup_of(l, s) : (backup){0};
 }
 
-ALWAYS_INLINE size_t update_alone(const engine *e, run *r, block b, shape known,
-                                  sample_update *update) {
+INLINED_IF_OPTIMISED size_t update_alone(const engine *e, run *r, block b, shape known,
+                                         sample_update *update) {
     learner l = learner_for(e, r, known);
     /* A few weights fit in registers, where the next step finds them sooner. */
     lanes held[2] = {0};
@@ -74,8 +81,8 @@ _Static_assert(GROUP_SIZE == 4, "EACH_RUN lists them");
     }
 #define END_RUN(k) runs[k].scalars = l##k.scalars;
 
-ALWAYS_INLINE size_t update_group(const engine *e, run *runs, block b, shape known,
-                                  sample_update *update) {
+INLINED_IF_OPTIMISED size_t update_group(const engine *e, run *runs, block b, shape known,
+                                         sample_update *update) {
     EACH_RUN(BEGIN_RUN)
     for (size_t i = 0; i < b.count; i++) {
         double step = b.steps[i];
@@ -88,8 +95,8 @@ ALWAYS_INLINE size_t update_group(const engine *e, run *runs, block b, shape kno
 
 /* The state's last greedy action is taken on trust, so that the walk runs ahead of the values. The
  * check is then a branch that is seldom missed. */
-ALWAYS_INLINE size_t follow_weights(const engine *e, run *r, block b, shape known,
-                                    sample_update *update) {
+INLINED_IF_OPTIMISED size_t follow_weights(const engine *e, run *r, block b, shape known,
+                                           sample_update *update) {
     learner l = learner_for(e, r, known);
     const walk w = e->walk;
     const uint32_t *likely = r->likely, cut = e->exploration.cut;
@@ -111,7 +118,7 @@ ALWAYS_INLINE size_t follow_weights(const engine *e, run *r, block b, shape know
         state = s.next;
         earned += s.reward;
         double step = b.steps ? b.steps[i] : step_size_at(e->steps, (double)++r->visits[pair]);
-        if (RARELY(!update(&l, s, step, backup_of(&l, s)))) {
+        if (RARELY(!update(&l, s, step, backup_for(&l, s, known)))) {
             r->overflowed = true;
             b.count = i + 1;
         }
@@ -133,7 +140,7 @@ ALWAYS_INLINE size_t follow_weights(const engine *e, run *r, block b, shape know
     }
 
 #define LOOPS_AROUND(name, update, ...)                                                            \
-    ALWAYS_INLINE bool name##_update(learner *l, sample s, double step, backup b) {                \
+    INLINED_IF_OPTIMISED bool name##_update(learner *l, sample s, double step, backup b) {         \
         (void)b;                                                                                   \
         return update;                                                                             \
     }                                                                                              \

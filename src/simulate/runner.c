@@ -128,7 +128,7 @@ static void walk_block(const simulation *sim, run *runs, size_t count, uint64_t 
     size_t done = runs->window ? window_block(e, loop, runs, b) : loop(e, runs, &b);
     for (size_t k = 0; k < count; k++) {
         runs[k].step += done;
-        if (!sim->follows)
+        if (b.moves[k])
             pass_moves(sim, runs + k, b.moves[k], done);
     }
 }

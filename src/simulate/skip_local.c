@@ -64,10 +64,14 @@ ALWAYS_INLINE size_t list_lone_steps(const skipper *s, bool iid, int64_t *visits
             break;
         const sample *taken = samples + label;
         product *= b->uniforms[turn];
-        note_step(b, count, (move){taken->next, label}, ++visits[taken->row], product);
-        count += taken < first_idle;
+        /* Both counts are read first, so that a step that stays put does not wait for itself. */
+        size_t row = taken->row, next = taken->next;
+        int64_t here = visits[row] + 1, there = iid ? 0 : visits[next] + 1 + (next == row);
+        visits[row] = here;
         if (!iid)
-            visits[taken->next]++;
+            visits[next] = there;
+        note_step(b, count, (move){next, label}, here, product);
+        count += taken < first_idle;
     }
     b->product = product;
     b->count = count;

@@ -10,22 +10,24 @@ typedef double half_lanes __attribute__((vector_size(LANES / 2 * sizeof(double))
 
 ALWAYS_INLINE double larger(double a, double b) { return a > b ? a : b; }
 
+ALWAYS_INLINE half_lanes folded(const lanes *terms) {
+    return (half_lanes){(*terms)[0], (*terms)[1]} + (half_lanes){(*terms)[2], (*terms)[3]};
+}
+
 ALWAYS_INLINE double sum_of(const lanes *terms) {
-    half_lanes halves[2];
-    __builtin_memcpy(halves, terms, sizeof halves);
-    half_lanes sums = halves[0] + halves[1];
+    half_lanes sums = folded(terms);
     return sums[0] + sums[1];
 }
 
-/* Fewer shuffles than four calls of sum_of. */
+/* As four calls of sum_of, with fewer shuffles. */
 ALWAYS_INLINE void sums_of_four(const lanes *terms, double *sums) {
-    lanes a = terms[0], b = terms[1], c = terms[2], d = terms[3];
-    lanes ab = (lanes){a[0], b[0], a[2], b[2]} + (lanes){a[1], b[1], a[3], b[3]};
-    lanes cd = (lanes){c[0], d[0], c[2], d[2]} + (lanes){c[1], d[1], c[3], d[3]};
-    lanes all = (lanes){ab[0], ab[1], cd[2], cd[3]} + (lanes){ab[2], ab[3], cd[0], cd[1]};
-#pragma GCC unroll 4
-    for (size_t k = 0; k < 4; k++)
-        sums[k] = all[k];
+#pragma GCC unroll 2
+    for (size_t k = 0; k < 4; k += 2) {
+        half_lanes a = folded(terms + k), b = folded(terms + k + 1);
+        half_lanes both = (half_lanes){a[0], b[0]} + (half_lanes){a[1], b[1]};
+        sums[k] = both[0];
+        sums[k + 1] = both[1];
+    }
 }
 
 /* Several dot products in one pass, which hides each one's latency. `count` must be a constant. */

@@ -43,7 +43,7 @@ add_library(library SHARED)
 target_link_libraries(library PRIVATE core)
 set_target_properties(library PROPERTIES OUTPUT_NAME rlstab EXPORT_NAME rlstab)
 
-file(GLOB CLI_SOURCES CONFIGURE_DEPENDS cli/*.c)
+file(GLOB_RECURSE CLI_SOURCES CONFIGURE_DEPENDS cli/*.c)
 add_executable(cli ${CLI_SOURCES})
 target_link_libraries(cli PRIVATE core)
 set_target_properties(cli PROPERTIES OUTPUT_NAME rlstab)

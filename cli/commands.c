@@ -1,5 +1,7 @@
 #include "commands.h"
 
+#include "reproduce/reproduce.h"
+
 #include <string.h>
 
 static rlstab_status example(rlstab_context *context, const char *name, const char *const *options,
@@ -87,6 +89,14 @@ static const command COMMANDS[] = {
         .examples = {"proof.json"},
         .on_operand = rlstab_verify,
         .success_key = "valid",
+    },
+    {
+        .name = "reproduce",
+        .operand = "",
+        .required = "--output DIRECTORY",
+        .summary = "Recompute both papers' results on one page, with data and certificates",
+        .examples = {"--output papers", "--output quick --steps 1e8"},
+        .on_operand = reproduce,
     },
     {
         .name = "rules",

@@ -63,7 +63,7 @@ static const option OPTIONS[OPTION_COUNT] = {
         "show the Lyapunov function of those modes, truncated at this depth"}, WHOLE, AT(lyapunov), 0, 50},
     [OPTION_LYAPUNOV_RATE] = {{"lyapunov-rate", "X", "check",
         "the rate that it divides by (default: a little above the JSR)"}, REAL, AT(lyapunov_rate), POSITIVE, INFINITY},
-    [OPTION_STEPS] = {{"steps", "N", "bound simulate",
+    [OPTION_STEPS] = {{"steps", "N", "bound simulate reproduce",
         "the length of each run"}, WHOLE, AT(steps), 0, 1e15},
     [OPTION_SEEDS] = {{"seeds", "N", "simulate",
         "the number of runs (default 1)"}, WHOLE, AT(seeds), 1, 1e6, "1"},
@@ -81,7 +81,7 @@ static const option OPTIONS[OPTION_COUNT] = {
         "on a model: the least probability (default 0.01, or less among more than ten)"}, REAL, AT(floor), 1e-12, 0.5},
     [OPTION_SEED] = {{"seed", "K", "search",
         "decides the starts (default 1)"}, WHOLE, AT(seed), 0, 1e15, "1"},
-    [OPTION_OUTPUT] = {{"output", "FILE", "inspect jsr " ON_A_RULE,
+    [OPTION_OUTPUT] = {{"output", "FILE", "inspect jsr " ON_A_RULE " reproduce",
         "write a run's or a bound's CSV, a search's model, or else the picture's data"}, TEXT, AT(output)},
     [OPTION_MEASURE] = {{"measure", "NAME,...", "simulate",
         "value-error, projected-bellman-error, solution-distance, reward-rate, weights"}, MEASURES, AT(measures)},
@@ -101,7 +101,7 @@ static const option OPTIONS[OPTION_COUNT] = {
         "for a search or a tightening (default 60)"}, REAL, AT(time_limit), POSITIVE, INFINITY, "60"},
     [OPTION_FEATURES] = {{"features", "FILE|BASIS", "inspect search " ON_A_RULE,
         "a CSV table, or aggregation:K, random:K, tiles:N:K or fourier:K; @8x8 adds a grid"}, TEXT, AT(features)},
-    [OPTION_THREADS] = {{"threads", "N", "inspect verify jsr " ON_A_RULE,
+    [OPTION_THREADS] = {{"threads", "N", "inspect verify jsr " ON_A_RULE " reproduce",
         "how many cores to use (default: all)"}, WHOLE, AT(threads), 1, 1024},
 };
 /* clang-format on */

@@ -76,7 +76,7 @@ answer prove(report *r, const char *name, const char *command) {
     if (!rlstab_boolean(rlstab_get(check, "valid")))
         job_fail(r->job, RLSTAB_NUMERICAL_FAILURE, "%s does not verify: %s", path_of(r, file),
                  text_of(check, "reason"));
-    put_text(r->certificates, file, "%s", text_of(check, "claim"));
+    put_text(r->certificates, file, "%s", given.command);
     given.certificate = file;
     return given;
 }

@@ -114,16 +114,20 @@ static double critical_exponent(report *r) {
 static void qualify(report *r) {
     answer a =
         prove(r, "clock-25-local", "check " PAPER_EXPERIMENT " --clock local " PAPER_SCHEDULE);
-    table_row(r, "The local clock's exponent", "Equation 8 has no D, whatever the schedule.", a,
-              "With steps like n^−β, the ODE has the factor D^(1−β), so equation 8 is the case "
-              "β = 1. The paper's experiment, with β = 0.6, is %s. By bisection in floating "
-              "point, it turns unstable below β = %.6f.",
-              verdict_and_growth(r, a), critical_exponent(r));
+    table_row(
+        r, "The local clock's exponent",
+        "Equation 8 has no D, and the paper does not tie it to one schedule.", a,
+        "With steps like n^−β, the ODE has the factor D^(1−β), so equation 8 is the case "
+        "β = 1. In the paper's experiment, with β = 0.6, that ODE is %s. By bisection in floating "
+        "point, it turns unstable below β = %.6f.",
+        verdict_and_growth(r, a), critical_exponent(r));
     a = prove(r, "local-clock-43",
               "check example:local-clock-43 --algorithm differential-td --eta 0.02 "
               "--clock local " PAPER_SCHEDULE);
-    table_row(r, "Local clocks can fail", "A local clock converges for every η.", a,
-              "On a model of ours, with the paper's own schedule, the local clock's ODE is %s.",
+    table_row(r, "Local clocks can fail",
+              "Citing Wan et al., a local clock converges for every η. The experiment relies on "
+              "that at β = 0.6.",
+              a, "On a model of ours, with the paper's own schedule, the local clock's ODE is %s.",
               verdict_and_growth(r, a));
     a = prove(r, "cycle-8-region", "region example:cycle-8 --algorithm differential-td --over eta");
     table_row(r, "Fewer states suffice",

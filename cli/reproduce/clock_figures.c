@@ -5,8 +5,9 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
-enum { PATH_POINTS = 81, LAST_RATIO = 4, SEEDS = 10 };
+enum { PATH_POINTS = 161, LAST_RATIO = 4, SEEDS = 10, RECORDS = 1000 };
 
 /* The upper one of the conjugate pair of A / alpha, against t = eta / alpha. */
 typedef struct pair_path {
@@ -19,7 +20,8 @@ static pair_path follow_pair(report *r, double alpha) {
     fputs("eta_over_alpha,real,imaginary\n", output_stream(file));
     for (size_t k = 0; k < PATH_POINTS; k++) {
         job_mark_t mark = job_mark(r->job);
-        path.t[k] = LAST_RATIO * (double)k / (PATH_POINTS - 1);
+        path.t[k] =
+            LAST_RATIO * pow((double)k / (PATH_POINTS - 1), 3); /* it moves fastest near 0 */
         const spectrum *s = mean_spectrum(r, "check " PAPER_MODEL, path.t[k] * alpha);
         for (size_t i = 0; i < s->count; i++)
             if (cimag(s->values[i]) / alpha > path.upper[k]) {
@@ -27,7 +29,7 @@ static pair_path follow_pair(report *r, double alpha) {
                 path.upper[k] = cimag(s->values[i]) / alpha;
             }
         path.lower[k] = -path.upper[k];
-        fprintf(output_stream(file), "%g,%.12g,%.12g\n", path.t[k], path.real[k], path.upper[k]);
+        fprintf(output_stream(file), "%.12g,%.12g,%.12g\n", path.t[k], path.real[k], path.upper[k]);
         job_release(r->job, mark);
     }
     output_commit(r->job, file);
@@ -66,39 +68,65 @@ static const char *file_of(report *r, const char *clock) {
     return job_format(r->job, "runs-%s.csv", clock);
 }
 
+/* The global clock's runs oscillate, which takes evenly spaced records to show. */
+static bool is_global(const char *clock) { return strcmp(clock, "global") == 0; }
+
 static answer run_seeds(report *r, const char *clock) {
+    const char *command = job_format(r->job,
+                                     "simulate " PAPER_EXPERIMENT " " PAPER_SCHEDULE
+                                     " --clock %s --init worst --seeds %d --steps %" PRIu64,
+                                     clock, SEEDS, r->steps);
+    if (is_global(clock))
+        command = job_format(r->job, "%s --record-every %" PRIu64, command,
+                             (r->steps + RECORDS - 1) / RECORDS);
     return ask_for_file(r, "output", file_of(r, clock),
                         job_format(r->job, "Figures 2 to 4: the runs under the %s clock.", clock),
-                        job_format(r->job,
-                                   "simulate " PAPER_EXPERIMENT " " PAPER_SCHEDULE
-                                   " --clock %s --init worst --seeds %d --steps %" PRIu64,
-                                   clock, SEEDS, r->steps));
+                        command);
 }
 
-/* One line for all the seeds, with a gap at each step 0 and for each seed that is left out. */
-static void draw_runs(report *r, pen with, const char *clock, const char *column, int first,
-                      int last) {
-    const char *file = file_of(r, clock);
-    samples seed = data_column(r, file, "seed"), step = data_column(r, file, "step");
-    samples size = data_column(r, file, column);
-    for (size_t i = 0; i < seed.count; i++)
-        if (step.values[i] == 0 || seed.values[i] < first || seed.values[i] > last)
-            step.values[i] = size.values[i] = NAN;
-    draw_line(with, step.values, size.values, step.count);
-}
+typedef struct measure {
+    const char *column, *label;
+} measure;
 
-static picture_panel runs_panel(report *r, bool of_norm, int first, int last) {
-    const char *column = of_norm ? "norm" : "distance_to_constants";
-    const char *label = of_norm ? "norm of v" : "distance from v to the constant vectors";
-    const char *title = first == last ? job_format(r->job, "Seed %d", first)
-                                      : job_format(r->job, "Seeds %d to %d", first, last);
+/* Each clock has its own axes, or one's decay would flatten the other's growth. */
+static picture_panel runs_panel(report *r, const char *clock, measure shown, int first, int last) {
+    const char *title =
+        first == last ? job_format(r->job, "The %s clock, seed %d", clock, first)
+                      : job_format(r->job, "The %s clock, seeds %d to %d", clock, first, last);
     picture_panel p = panel_begin(
-        r, (panel_frame){job_format(r->job, "%s: %s", title, of_norm ? "norm" : "distance"),
-                         {"step", true},
-                         {label, true}});
-    draw_runs(r, (pen){p.panel, ROLE_DATA, "local clock"}, "local", column, first, last);
-    draw_runs(r, (pen){p.panel, ROLE_SECOND, "global clock"}, "global", column, first, last);
+        r, (panel_frame){title, {"step", !is_global(clock)}, {shown.label, !is_global(clock)}});
+    const char *file = file_of(r, clock);
+    samples seeds = data_column(r, file, "seed"), steps = data_column(r, file, "step");
+    samples sizes = data_column(r, file, shown.column);
+    for (size_t begin = 0, end = 0; begin < seeds.count; begin = end) {
+        double seed = seeds.values[begin];
+        while (end < seeds.count && seeds.values[end] == seed)
+            end++;
+        begin += !is_global(clock); /* a log axis has no step 0 */
+        if (seed >= first && seed <= last)
+            draw_line((pen){p.panel, seed == first ? ROLE_DATA : ROLE_FAINT}, steps.values + begin,
+                      sizes.values + begin, end - begin);
+    }
     return p;
+}
+
+static void draw_runs(report *r) {
+    const measure norm = {"norm", "norm of v"};
+    const measure distance = {"distance_to_constants", "distance from v to the constant vectors"};
+    picture_panel first_seed[] = {
+        runs_panel(r, "global", norm, 1, 1), runs_panel(r, "global", distance, 1, 1),
+        runs_panel(r, "local", norm, 1, 1), runs_panel(r, "local", distance, 1, 1)};
+    page_figure(r, first_seed, 4,
+                job_format(r->job,
+                           "Figure 2. Differential TD at η = 2α for %g steps, from the least "
+                           "stable mode. The two clocks have different axes.",
+                           (double)r->steps));
+    picture_panel norms[] = {runs_panel(r, "global", norm, 2, SEEDS),
+                             runs_panel(r, "local", norm, 2, SEEDS)};
+    page_figure(r, norms, 2, "Figure 3. The norm for nine more seeds, one of them in blue.");
+    picture_panel distances[] = {runs_panel(r, "global", distance, 2, SEEDS),
+                                 runs_panel(r, "local", distance, 2, SEEDS)};
+    page_figure(r, distances, 2, "Figure 4. The distance for the same nine seeds.");
 }
 
 clock_results clock_figures(report *r) {
@@ -110,13 +138,6 @@ clock_results clock_figures(report *r) {
     answer region = prove(r, "clock-25-region", "region " PAPER_MODEL " --over eta --exact");
     draw_eigenvalues(r, region.result);
     answer global = run_seeds(r, "global"), local = run_seeds(r, "local");
-    page_figure(r, (picture_panel[]){runs_panel(r, true, 1, 1), runs_panel(r, false, 1, 1)}, 2,
-                job_format(r->job,
-                           "Figure 2. Differential TD at η = 2α for %g steps, from the least "
-                           "stable mode. The records are ten to a decade, which is too few to "
-                           "show each late oscillation.",
-                           (double)r->steps));
-    page_figure(r, (picture_panel[]){runs_panel(r, true, 2, SEEDS), runs_panel(r, false, 2, SEEDS)},
-                2, "Figures 3 and 4. The same for nine more seeds, drawn over each other.");
+    draw_runs(r);
     return (clock_results){region, global, local};
 }

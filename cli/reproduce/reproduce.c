@@ -39,10 +39,11 @@ static void write_page(report *r) {
             "certificate passed rlstab verify after it was written. A check on one model "
             "illustrates a general theorem, and does not prove it.");
     if (r->steps < PAPER_STEPS)
-        element(r, "aside",
-                "The long runs were shortened to %g steps from the paper's %g, so Figures 2 to 4 "
-                "are not reproduced here. In a short run the unstable clock can look the better.",
-                (double)r->steps, (double)PAPER_STEPS);
+        element(
+            r, "aside",
+            "The long runs were shortened to %g steps from the paper's %g, so Figures 2 to 4 "
+            "are not reproduced here. In a short run the unstable clock can look the better one.",
+            (double)r->steps, (double)PAPER_STEPS);
     element(r, "h2",
             "On the Divergence of Differential Temporal Difference Learning without Local Clocks");
     clock_results drawn = clock_figures(r);
@@ -51,7 +52,7 @@ static void write_page(report *r) {
     switching_paper(r);
     element(r, "h2", "Files");
     page_files(r, "Data", r->data);
-    page_files(r, "Certificates, and what each proves", r->certificates);
+    page_files(r, "Certificates, and their commands", r->certificates);
     page_end(r);
 }
 

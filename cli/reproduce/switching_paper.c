@@ -125,8 +125,9 @@ static switching_results draw_figures(report *r) {
     page_figure(r, panels, 2,
                 "Our own instance, example:baird-q at step size 0.1, and not the paper's figure. "
                 "Each pair of points is a proved lower and upper bound, marked with the verdict "
-                "on the averaged update. Each search had 2 seconds, so a longer one may decide "
-                "more.");
+                "on the averaged update. Each search stopped at its verdict or after 2 seconds, so "
+                "the bounds are not the tightest. An undecided verdict has a certificate for its "
+                "bounds alone.");
     return found;
 }
 

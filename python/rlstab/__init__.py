@@ -13,6 +13,7 @@ from ._commands import bound, check, example, inspect, jsr, region, rules, searc
 from ._library import Error, FileError, InputError, NumericalError, OutOfMemory
 from ._model import Model, from_gymnasium, load
 from ._parts import merge
+from ._reproduce import reproduce
 from ._result import Result
 
 __all__ = [
@@ -32,6 +33,7 @@ __all__ = [
     "load",
     "merge",
     "region",
+    "reproduce",
     "rules",
     "search",
     "simulate",

@@ -82,7 +82,7 @@ static const option OPTIONS[OPTION_COUNT] = {
     [OPTION_SEED] = {{"seed", "K", "search",
         "decides the starts (default 1)"}, WHOLE, AT(seed), 0, 1e15, "1"},
     [OPTION_OUTPUT] = {{"output", "FILE", "inspect jsr " ON_A_RULE " reproduce",
-        "write a run's or a bound's CSV, a search's model, or else the picture's data"}, TEXT, AT(output)},
+        "write a run's or a bound's CSV, a search's model, reproduce's directory, or else a picture's data"}, TEXT, AT(output)},
     [OPTION_MEASURE] = {{"measure", "NAME,...", "simulate",
         "value-error, projected-bellman-error, solution-distance, reward-rate, weights"}, MEASURES, AT(measures)},
     [OPTION_RECORD_EVERY] = {{"record-every", "N", "simulate",

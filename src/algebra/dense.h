@@ -12,3 +12,7 @@ matrix *matrix_from_fmpq(algebra any, const fmpq_mat_t source); /* rounded or en
 
 matrix *dense_multiply(const matrix *a, const matrix *b);
 double ball_product_seconds(long precision); /* of two numbers, for job_charge */
+/* Of a number and a short one, with a sum. */
+static inline double ball_scaling_seconds(long precision) {
+    return 1e-7 + 6e-11 * (double)precision;
+}

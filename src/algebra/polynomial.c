@@ -1,6 +1,7 @@
 #include "algebra/polynomial.h"
 
 #include "algebra/dense.h"
+#include "algebra/scalar.h"
 
 #include <flint/fmpz_vec.h>
 #include <flint/nmod_mat.h>
@@ -120,67 +121,22 @@ void make_squarefree(job *job, fmpz_poly_t p) {
     fmpz_poly_primitive_part(p, p);
 }
 
-/* The coefficients of z^parity, z^(parity + 2), and so on. */
-static fmpz_poly_struct *alternate_terms(job *job, const fmpz_poly_t p, slong parity) {
-    fmpz_poly_struct *part = new_fmpz_poly(job, 1);
-    for (slong k = parity; k < fmpz_poly_length(p); k += 2)
-        fmpz_poly_set_coeff_fmpz(part, k / 2, p->coeffs + k);
-    return part;
-}
-
-/* Res(E, O) has degree below n in t, so n values fix it. They are taken where neither part loses
- * degree, since only there is the resultant of the values the value of the resultant. */
-static void interpolate_resultant(job *job, fmpz_poly_t resultant, const fmpz_poly_t fixed,
-                                  const fmpz_poly_t slope, slong degree) {
-    const fmpz_poly_struct *parts[2][2];
-    for (slong parity = 0; parity < 2; parity++) {
-        parts[parity][0] = alternate_terms(job, fixed, parity);
-        parts[parity][1] = alternate_terms(job, slope, parity);
-    }
-    fmpz *points = new_fmpz(job, (size_t)degree);
-    fmpz *values = new_fmpz(job, (size_t)degree);
-    fmpz_poly_struct *member = new_fmpz_poly(job, 2);
-    for (slong t = 0, count = 0; count < degree; t++) {
-        job_poll(job);
-        job_progress(job, "exact ends", (double)count / (double)degree);
-        bool keeps_degree = true;
-        for (slong parity = 0; parity < 2; parity++) {
-            fmpz_poly_scalar_mul_si(member + parity, parts[parity][1], t);
-            fmpz_poly_add(member + parity, member + parity, parts[parity][0]);
-            keeps_degree &= member[parity].length ==
-                            FLINT_MAX(parts[parity][0]->length, parts[parity][1]->length);
+/* Newton's divided differences, and then his form multiplied out. */
+void interpolate(algebra algebra, const void *nodes, void *values, size_t count) {
+    void *term = scalars_new(algebra, 1);
+    for (size_t order = 1; order < count; order++)
+        for (size_t i = count - 1; i >= order; i--) {
+            void *entry = scalar_at(algebra, values, i);
+            scalar_sub(algebra, entry, entry, scalar_at(algebra, values, i - 1));
+            scalar_sub(algebra, term, scalar_at(algebra, nodes, i),
+                       scalar_at(algebra, nodes, i - order));
+            scalar_div(algebra, entry, entry, term);
         }
-        if (keeps_degree) {
-            fmpz_set_si(points + count, t);
-            fmpz_poly_resultant(values + count++, member, member + 1);
+    for (size_t order = count; order-- > 0; job_poll(algebra.job))
+        for (size_t i = order; i + 1 < count; i++) {
+            void *entry = scalar_at(algebra, values, i);
+            scalar_mul(algebra, term, scalar_at(algebra, nodes, order),
+                       scalar_at(algebra, values, i + 1));
+            scalar_sub(algebra, entry, entry, term);
         }
-    }
-    fmpz_poly_interpolate_fmpz_vec(resultant, points, values, degree);
-}
-
-fmpz_poly_struct *boundary_polynomial(job *job, const fmpz_poly_t fixed, const fmpz_poly_t slope,
-                                      slong degree) {
-    double n = (double)degree;
-    double primes =
-        n * (double)FLINT_MAX(labs(fmpz_poly_max_bits(fixed)), labs(fmpz_poly_max_bits(slope))) /
-        60;
-    job_charge(job, n * primes * (3e-6 + 3e-7 * n + 1.5e-9 * n * n + 2e-9 * primes),
-               "the polynomial of the exact ends");
-    fmpz_poly_struct *boundary = new_fmpz_poly(job, 1);
-    job_mark_t mark = job_mark(job);
-    fmpz_poly_one(boundary);
-    if (degree > 1)
-        interpolate_resultant(job, boundary, fixed, slope, degree);
-    fmpz_poly_struct *end = new_fmpz_poly(job, 1);
-    for (slong k = 0; k <= degree; k += FLINT_MAX(degree, 1)) {
-        fmpz_poly_zero(end);
-        if (k < fmpz_poly_length(fixed))
-            fmpz_poly_set_coeff_fmpz(end, 0, fixed->coeffs + k);
-        if (k < fmpz_poly_length(slope))
-            fmpz_poly_set_coeff_fmpz(end, 1, slope->coeffs + k);
-        fmpz_poly_mul(boundary, boundary, end);
-    }
-    make_squarefree(job, boundary);
-    job_release(job, mark);
-    return boundary;
 }

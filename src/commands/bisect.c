@@ -46,7 +46,7 @@ static verdict covering(const pieces *all, double low, double high) {
 static point probe(search *s, double value) {
     s->probed = (point){value, isinf(value) ? UNDECIDED : covering(s->all, value, value)};
     if (s->probed.verdict != UNDECIDED || isinf(value))
-        return s->probed;
+        return s->probed.verdict == s->method->ignored ? (point){value, UNDECIDED} : s->probed;
     job_mark_t mark = job_mark(s->job);
     job_try(s->job, run_probe, s);
     job_release(s->job, mark);
@@ -69,6 +69,17 @@ static double middle_of(const search *s, double low, double high) {
     }
 }
 
+/* A tail with no verdict is searched up to some way beyond the pieces, which show the scale. */
+static bool is_past_the_pieces(const pieces *all, cell c) {
+    bool is_past = all->count > 0;
+    for (const interval *r = all->ranges; r < all->ranges + all->count; r++)
+        is_past &= isinf(c.high.value)
+                       ? c.low.value >= TAIL_RATIO * (isinf(r->upper) ? r->lower : r->upper) &&
+                             c.low.value > 0
+                       : c.high.value * TAIL_RATIO <= (r->lower > 0 ? r->lower : r->upper);
+    return is_past;
+}
+
 static bool is_worth_splitting(const search *s, cell c) {
     double low = c.low.value, high = c.high.value, top = problem_range_top(s->problem);
     if (high < NEAREST_TO_ZERO || low > FARTHEST)
@@ -76,9 +87,8 @@ static bool is_worth_splitting(const search *s, cell c) {
     bool is_blank = c.low.verdict == UNDECIDED && c.high.verdict == UNDECIDED;
     if (is_blank && isfinite(top))
         return high - low > COARSE_SHARE;
-    if (is_blank) /* a tail is searched until the problem's scale is known */
-        return low == 0 || isinf(high) ? !s->all->count || (low == 0 && isinf(high))
-                                       : high > COARSE_RATIO * low;
+    if (is_blank)
+        return low == 0 || isinf(high) ? !is_past_the_pieces(s->all, c) : high > COARSE_RATIO * low;
     if (isinf(high))
         return true;
     /* What matters of a discount is its distance from 1. */
@@ -108,4 +118,5 @@ void pieces_bisect(pieces *all, const bisection *method) {
         queue[count++] = (cell){c.low, middle};
         queue[count++] = (cell){middle, c.high};
     }
+    all->was_cut_short |= all->is_spent || job_time_left(s.job) == 0;
 }

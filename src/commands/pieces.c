@@ -148,5 +148,5 @@ finding pieces_finish(const pieces *all) {
     }
     if (reach < top)
         extend(&r, (interval){reach, top, UNDECIDED});
-    return (finding){r, all->is_proved ? evidence : NULL};
+    return (finding){r, all->is_proved ? evidence : NULL, all->was_cut_short};
 }

@@ -6,10 +6,11 @@
 
 typedef struct pieces {
     prover *prover;
-    bool is_of_run;  /* about the sampled run; else about the mean dynamics */
-    bool is_proved;  /* false once a piece was kept that the checker could not afford to test */
-    bool must_prove; /* rather stop than keep such a piece, unless it is the first */
-    bool is_spent;   /* it has stopped so */
+    bool is_of_run;     /* about the sampled run; else about the mean dynamics */
+    bool is_proved;     /* false once a piece was kept that the checker could not afford to test */
+    bool must_prove;    /* rather stop than keep such a piece, unless it is the first */
+    bool is_spent;      /* it has stopped so */
+    bool was_cut_short; /* by the time limit */
     interval *ranges;
     value *evidence; /* an item for each range */
     size_t count;
@@ -32,6 +33,7 @@ typedef struct bisection {
     verdict (*probe)(job *job, const problem *at);
     piece_proposal *propose; /* its data is the pieces */
     double tolerance;        /* relative: a narrower gap stays undecided */
+    verdict ignored;         /* this one is not sought; UNDECIDED if both are */
 } bisection;
 
 /* Fills what the pieces do not cover yet, the widest gaps first, until the time limit. */

@@ -1,8 +1,10 @@
 #include "commands/prove_linear.h"
 
 #include "commands/over_eta.h"
+#include "commands/region_boundary.h"
 #include "linear/exact_region.h"
 #include "linear/lyapunov.h"
+#include "proof/characteristic.h"
 
 #include <math.h>
 #include <string.h>
@@ -10,14 +12,17 @@
 /* Up to this size the polynomial is quicker than a form, and its certificate shorter. */
 enum { SMALL = 30, FORM_PRECISION = 128, PRECISION_ROUNDS = 3 };
 
+static const double QUICK_SECONDS = 0.6;
+
 typedef struct trial {
     const problem *problem;
     const dynamics *mean;
     const char *theorem;
     bool is_exact;
     slong precision;
-    verdict verdict;       /* for a point */
-    region region;         /* for a region, */
+    verdict verdict; /* for a point */
+    region region;   /* for a region, */
+    const proof *subject;
     const finding *of_run; /* with what is proved of the sampled run */
 } trial;
 
@@ -147,21 +152,54 @@ static void propose_crossings(job *job, void *data, value *claim, value *evidenc
     put_region_claim(job, t->problem, &t->region, t->of_run, claim, evidence);
 }
 
-bool prove_linear_region(prover *pr, const finding *of_run, region *found) {
+static void propose_boundary(job *job, void *data, value *claim, value *evidence) {
+    trial *t = data;
+    put_polynomial_evidence(job, t, "boundary-polynomial", 2, evidence);
+    /* The checker repeats this work. */
+    double budget = job_budget(job);
+    job_set_budget(job, budget / 2);
+    t->region = region_by_boundary(t->subject, evidence);
+    job_set_budget(job, budget / 2 + job_budget(job));
+    put_region_claim(job, t->problem, &t->region, t->of_run, claim, evidence);
+}
+
+/* Interpolation and Descartes' test each lose a few bits for each degree of the polynomial. */
+static slong boundary_precision(const problem *p, const dynamics *mean) {
+    size_t degree = 0;
+    for (size_t k = 1; k <= mean->size && problem_varied(p) != OPTION_STEP_SIZE; k++)
+        degree += varying_degree(p, mean, question_asked(p) == ODE_QUESTION ? k : mean->size);
+    return (slong)(384 + 16 * mean->size + 6 * degree);
+}
+
+static void try_crossings(prover *pr, trial *t, bool is_exact, double most_seconds) {
+    bool has_rank_one = t->mean->left && problem_varied(t->problem) == OPTION_ETA;
+    double withheld = fmax(0, pr->budget - most_seconds);
+    pr->budget -= withheld;
+    t->is_exact = is_exact;
+    for (int round = 0; round < PRECISION_ROUNDS && !pr->has_passed; round++) {
+        t->precision = has_rank_one ? precision_for(t->problem, round)
+                                    : boundary_precision(t->problem, t->mean) << round;
+        if (!prover_attempt(pr, has_rank_one ? propose_crossings : propose_boundary, t) &&
+            pr->was_too_large)
+            break;
+    }
+    pr->budget += withheld;
+}
+
+/* Rationals see what is degenerate, and balls are far cheaper on long numbers. */
+bool prove_linear_region(prover *pr, const dynamics *mean, const finding *of_run, region *found) {
     const problem *p = pr->proof.problem;
-    trial t = {p, .theorem = theorem_for(p), .of_run = of_run};
+    trial t = {p, mean, theorem_for(p), .subject = &pr->proof, .of_run = of_run};
     if (t.theorem)
         prover_attempt(pr, propose_whole_range, &t);
-    if (!is_differential_table(p) || problem_varied(p) != OPTION_ETA)
-        return false;
-    bool is_rational = problem_is_rational(p);
-    for (int exact = is_rational; exact >= (is_rational && p->settings.exact); exact--)
-        for (int round = 0; round < PRECISION_ROUNDS && !pr->has_passed; round++) {
-            t.is_exact = exact;
-            t.precision = precision_for(p, round);
-            if (!prover_attempt(pr, propose_crossings, &t) && pr->was_too_large)
-                break;
-        }
+    bool is_rational = problem_is_rational(p), must_be_exact = is_rational && p->settings.exact;
+    bool is_exact_first = must_be_exact || (mean->left && problem_varied(p) == OPTION_ETA);
+    if (is_rational)
+        try_crossings(pr, &t, true, is_exact_first ? INFINITY : QUICK_SECONDS);
+    if (!must_be_exact)
+        try_crossings(pr, &t, false, INFINITY);
+    if (is_rational && !is_exact_first && !pr->was_too_large)
+        try_crossings(pr, &t, true, INFINITY);
     *found = t.region;
     return pr->has_passed;
 }

@@ -8,6 +8,6 @@
  */
 verdict prove_linear_point(prover *pr, const dynamics *mean, verdict seeming);
 /* If it is proved, also gives the mean dynamics' region. */
-bool prove_linear_region(prover *pr, const finding *of_run, region *found);
+bool prove_linear_region(prover *pr, const dynamics *mean, const finding *of_run, region *found);
 /* Fills the evidence `lyapunov-form`. */
 void put_form(growth_form f, verdict v, value *evidence);

@@ -41,10 +41,6 @@ static bool covers_by_theorem(regions *r) {
     return holds;
 }
 
-static bool switches(job *job, const problem *p) {
-    return p->switches && !has_one_mode(p, problem_dynamics((algebra){job, DOUBLES, 0}, p));
-}
-
 static void search_for_pieces(regions *r, finding (*finder)(prover *pr)) {
     prover *pr = r->prover;
     job *job = pr->proof.job;
@@ -52,9 +48,10 @@ static void search_for_pieces(regions *r, finding (*finder)(prover *pr)) {
         job_set_time_limit(job, USUAL_SEARCH_SECONDS);
     pr->budget = r->budget;
     r->of_mean = finder(pr);
-    if (job_time_left(job) == 0 && count_intervals(&r->of_mean.region, UNDECIDED))
-        add_note(pr->result, "The search ran out of time; a longer --time-limit may leave less "
-                             "undecided.");
+    if (r->of_mean.was_cut_short && count_intervals(&r->of_mean.region, UNDECIDED))
+        add_note(pr->result,
+                 "The search was cut short; --proof on or a longer --time-limit may leave less "
+                 "undecided.");
     prove_pieces(r);
 }
 
@@ -69,7 +66,8 @@ static region_method find_mean_region(job *job, const problem *p, regions *r) {
         prove_pieces(r);
         return BY_PIECES;
     }
-    if (switches(job, p)) {
+    const dynamics *mean = problem_dynamics((algebra){job, DOUBLES, 0}, p);
+    if (p->switches && !has_one_mode(p, mean)) {
         if (p->settings.exact)
             job_fail(job, RLSTAB_BAD_INPUT,
                      "--exact is for linear rules, and %s has a maximum; leave it out",
@@ -78,15 +76,14 @@ static region_method find_mean_region(job *job, const problem *p, regions *r) {
         return BY_PIECES;
     }
     pr->budget = r->budget;
-    if (prove_linear_region(pr, &r->of_run, &r->of_mean.region))
+    if (prove_linear_region(pr, mean, &r->of_run, &r->of_mean.region))
         return BY_CROSSINGS;
     if (p->settings.exact)
         job_fail(job, pr->was_too_large ? RLSTAB_TOO_LARGE : RLSTAB_NUMERICAL_FAILURE,
                  "%s: --exact is out of reach: %s; leave it out for a region in floating point",
                  p->model->source, pr->obstacle);
     if (is_differential_table(p) && problem_varied(p) == OPTION_ETA) {
-        pencil over_eta =
-            pencil_of_problem(job, p, problem_dynamics((algebra){job, DOUBLES, 0}, p));
+        pencil over_eta = pencil_of_problem(job, p, mean);
         r->of_mean.region = region_of(&over_eta);
         return BY_CROSSINGS;
     }

@@ -99,6 +99,6 @@ finding region_by_forms(prover *pr) {
     if (problem_varied(pr->proof.problem) == OPTION_STEP_SIZE)
         place_longest_step(all);
     if (!is_complete(all))
-        pieces_bisect(all, &(bisection){probe, propose, TOLERANCE});
+        pieces_bisect(all, &(bisection){probe, propose, TOLERANCE, UNDECIDED});
     return pieces_finish(all);
 }

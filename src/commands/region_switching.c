@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-static const double TOLERANCE = 1e-4;
+static const double TOLERANCE = 1e-4, WITNESS_SHARE = 0.35;
 
 static const problem *at_value(job *job, const problem *p, double value) {
     return problem_at(job, p, problem_varied(p), (number){value, NULL});
@@ -16,20 +16,23 @@ static bool only_shifts(const problem *p) {
     return problem_varied(p) == OPTION_REGULARIZATION && !p->has_reward_rate;
 }
 
-static verdict probe(job *job, const problem *at) {
+static verdict probe_for_norm(job *job, const problem *at) {
     const dynamics *mean = problem_dynamics((algebra){job, DOUBLES, 0}, at);
     if (is_too_large_to_search(at, mean))
         return UNDECIDED;
     family f = family_of_dynamics(job, at, mean);
     growth_bounds growth = deciding_bounds_of(job, &f, problem_constant_step(at), mean->basis);
-    if (growth.upper < 0)
-        return STABLE;
-    if (growth.lower < 0 && propose_stable_between(job, at, at, value_new(job)))
-        return STABLE;
-    return find_witness(job, at, mean).length ? UNSTABLE : UNDECIDED;
+    bool has_norm = growth.upper < 0 ||
+                    (growth.lower < 0 && propose_stable_between(job, at, at, value_new(job)));
+    return has_norm ? STABLE : UNDECIDED;
 }
 
-static bool propose_norm(job *job, const problem *p, interval *range, value *evidence) {
+static verdict probe_for_witness(job *job, const problem *at) {
+    return propose_witness(job, at, value_new(job)) ? UNSTABLE : UNDECIDED;
+}
+
+static bool propose_norm(job *job, const void *data, interval *range, value *evidence) {
+    const problem *p = ((const pieces *)data)->prover->proof.problem;
     double low = range->lower, high = range->upper;
     if (problem_varied(p) == OPTION_STEP_SIZE) {
         low = high;
@@ -49,7 +52,8 @@ static bool has_policies_at(job *job, const problem *p, double end, const value 
            value_equal(rlstab_get(other, "policies"), rlstab_get(evidence, "policies"));
 }
 
-static bool propose_divergence(job *job, const pieces *all, interval *range, value *evidence) {
+static bool propose_divergence(job *job, const void *data, interval *range, value *evidence) {
+    const pieces *all = data;
     const problem *p = all->prover->proof.problem;
     put_text(evidence, "kind", "witness");
     double at = only_shifts(p) ? range->upper : (range->lower + range->upper) / 2;
@@ -66,16 +70,16 @@ static bool propose_divergence(job *job, const pieces *all, interval *range, val
     return true;
 }
 
-static bool propose(job *job, const void *data, interval *range, value *evidence) {
-    const pieces *all = data;
-    return range->verdict == STABLE ? propose_norm(job, all->prover->proof.problem, range, evidence)
-                                    : propose_divergence(job, all, range, evidence);
-}
-
 finding region_of_switching(prover *pr) {
     pieces *all = pieces_new(pr, false);
     all->must_prove = true;
     pieces_attempt_theorem_below(all, "discounted-table");
-    pieces_bisect(all, &(bisection){probe, propose, TOLERANCE});
+    /* Norms near their limit can take any amount of time, so some is kept for witnesses. */
+    job *job = pr->proof.job;
+    double kept = WITNESS_SHARE * job_time_left(job);
+    job_set_time_limit(job, job_time_left(job) - kept);
+    pieces_bisect(all, &(bisection){probe_for_norm, propose_norm, TOLERANCE, UNSTABLE});
+    job_set_time_limit(job, job_time_left(job) + kept);
+    pieces_bisect(all, &(bisection){probe_for_witness, propose_divergence, TOLERANCE, STABLE});
     return pieces_finish(all);
 }

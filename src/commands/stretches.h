@@ -8,6 +8,7 @@
 typedef struct finding {
     region region;
     const value *evidence;
+    bool was_cut_short; /* by the time limit */
 } finding;
 
 /* Puts `question`, `proved`, `threshold` and a list for each verdict, as they follow from the

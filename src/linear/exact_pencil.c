@@ -89,9 +89,10 @@ exact_pencil exact_pencil_of(const matrix *base, const matrix *left, const matri
     fmpq_poly_struct *slope =
         characteristic_of(matrix_add(base, matrix_multiply(left, matrix_transpose(right))));
     fmpq_poly_sub(slope, slope, fixed);
+    fmpz_poly_struct *terms = new_fmpz_poly(job, 2);
     exact_pencil p = {job,
-                      new_fmpz_poly(job, 1),
-                      new_fmpz_poly(job, 1),
+                      terms,
+                      terms + 1,
                       .precision = precision,
                       .is_exact = base->algebra.field == RATIONALS,
                       .has_step = step};

@@ -9,7 +9,7 @@
 /* It is a factor that eta does not move, times fixed + eta slope. Stable roots lie to the left. */
 typedef struct exact_pencil {
     job *job;
-    fmpz_poly_struct *fixed, *slope;
+    fmpz_poly_struct *fixed, *slope; /* next to each other */
     slong degree, precision;
     verdict common;
     bool is_exact, has_step;

@@ -24,7 +24,7 @@ static size_t sign_changes(const bisection *b, const fmpq_t low, const fmpq_t hi
     double n = (double)b->q->length;
     job_charge(
         b->job,
-        2e-6 + 1e-10 * n * n *
+        2e-6 + 3e-11 * n * n *
                    ((double)labs(fmpz_poly_max_bits(b->q)) + n * (double)fmpq_height_bits(high)),
         "isolating roots");
     job_mark_t mark = job_mark(b->job);
@@ -112,7 +112,7 @@ static void subdivide(bisection *b, fmpq *low, fmpq *high) {
 static fmpq *outer_cut(job *job, const fmpz_poly_t q, slong side) {
     slong degree = fmpz_poly_degree(q);
     const fmpz *outermost = q->coeffs + (side > 0 ? degree : 0);
-    slong octaves = WORD_MIN / 2; /* Fujiwara's bound, in bits */
+    slong octaves = degree ? WORD_MIN / 2 : 0; /* Fujiwara's bound, in bits */
     for (slong k = 1; k <= degree; k++)
         if (!fmpz_is_zero(outermost - side * k))
             octaves = FLINT_MAX(
@@ -125,15 +125,17 @@ static fmpq *outer_cut(job *job, const fmpz_poly_t q, slong side) {
     return cut;
 }
 
-real_roots positive_roots(job *job, const fmpz_poly_t q, slong bits) {
+real_roots positive_roots(job *job, const fmpz_poly_t q, fmpq *low, fmpq *high, slong bits) {
     bisection b = {job, q, bits, {0}};
     bool keeps_sign = true;
     for (slong k = 1; k < q->length; k++)
         keeps_sign &= fmpz_sgn(q->coeffs + k) == fmpz_sgn(q->coeffs);
-    if (keeps_sign)
+    if (keeps_sign && !low && !high)
         return b.found;
-    fmpq *low = outer_cut(job, q, -1);
-    fmpq *high = outer_cut(job, q, 1);
+    high = high ? high : outer_cut(job, q, 1);
+    low = low ? low : outer_cut(job, q, -1);
+    if (fmpq_cmp(low, high) >= 0)
+        fmpq_div_2exp(low, high, 1);
     append(job, &b.found.cuts, &b.found.cut_count, low);
     subdivide(&b, low, high);
     append(job, &b.found.cuts, &b.found.cut_count, high);

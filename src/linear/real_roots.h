@@ -12,5 +12,6 @@ typedef struct real_roots {
     size_t root_count;
 } real_roots;
 
-/* Narrow is a relative width of 2^-bits. The polynomial must not vanish at 0. */
-real_roots positive_roots(job *job, const fmpz_poly_t q, slong bits);
+/* Narrow is a relative width of 2^-bits. The polynomial must not vanish at 0. With a `low` or a
+ * `high`, that is the first or last cut, and roots beyond it are not sought. */
+real_roots positive_roots(job *job, const fmpz_poly_t q, fmpq *low, fmpq *high, slong bits);

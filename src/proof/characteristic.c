@@ -1,5 +1,6 @@
 #include "proof/characteristic.h"
 
+#include "algebra/dense.h"
 #include "algebra/polynomial.h"
 #include "proof/hurwitz.h"
 #include "proof/kinds.h"
@@ -119,25 +120,36 @@ static const dynamics *rank_one_dynamics(const proof *p, algebra algebra) {
     return mean;
 }
 
+static characteristic exact_family(const proof *p, const fmpq_poly_struct *given, size_t count) {
+    fmpz_poly_struct *terms = new_fmpz_poly(p->job, count + 1), *common = terms + count;
+    fmpz *scale = new_fmpz(p->job, 2), *share = scale + 1;
+    fmpz_one(scale);
+    for (size_t j = 0; j < count; j++)
+        fmpz_lcm(scale, scale, fmpq_poly_denref(given + j));
+    for (size_t j = 0; j < count; j++) {
+        fmpq_poly_get_numerator(terms + j, given + j);
+        fmpz_divexact(share, scale, fmpq_poly_denref(given + j));
+        fmpz_poly_scalar_mul_fmpz(terms + j, terms + j, share);
+        fmpz_poly_gcd(common, common, terms + j);
+    }
+    characteristic c = {verdict_of_factor(p, common), new_arb_poly(p->job, count), count,
+                        fmpz_poly_degree(terms) - fmpz_poly_degree(common),
+                        evidence_balls(p).precision};
+    for (size_t j = 0; j < count; j++) {
+        fmpz_poly_div(terms + j, terms + j, common);
+        c.exact_precision =
+            FLINT_MAX(c.exact_precision, exact_precision_for(p, terms + j, c.degree));
+        arb_poly_swap(c.terms + j, exactly_on_axis(p, terms + j, c.degree));
+    }
+    return c;
+}
+
 static characteristic exact_over_eta(const proof *p) {
     const dynamics *mean = rank_one_dynamics(p, (algebra){p->job, RATIONALS, 0});
-    const fmpq_poly_struct *at_zero = exact_characteristic(mean->base);
-    fmpq_poly_struct *difference = exact_characteristic(dynamics_matrix(mean, ONE));
-    fmpq_poly_sub(difference, difference, at_zero);
-    fmpz_poly_struct *fixed = new_fmpz_poly(p->job, 3);
-    fmpz_poly_struct *slope = fixed + 1, *common = fixed + 2;
-    fmpq_poly_get_numerator(fixed, at_zero);
-    fmpq_poly_get_numerator(slope, difference);
-    fmpz_poly_scalar_mul_fmpz(fixed, fixed, fmpq_poly_denref(difference));
-    fmpz_poly_scalar_mul_fmpz(slope, slope, fmpq_poly_denref(at_zero));
-    fmpz_poly_gcd(common, fixed, slope);
-    fmpz_poly_div(fixed, fixed, common);
-    fmpz_poly_div(slope, slope, common);
-    slong degree = fmpz_poly_degree(fixed);
-    slong widest = exact_precision_for(p, fixed, degree) + exact_precision_for(p, slope, degree);
-    return (characteristic){verdict_of_factor(p, common),      exactly_on_axis(p, fixed, degree),
-                            exactly_on_axis(p, slope, degree), degree,
-                            evidence_balls(p).precision,       widest / 2};
+    fmpq_poly_struct *terms = new_fmpq_poly(p->job, 2);
+    fmpq_poly_swap(terms, exact_characteristic(mean->base));
+    fmpq_poly_sub(terms + 1, exact_characteristic(dynamics_matrix(mean, ONE)), terms);
+    return exact_family(p, terms, 2);
 }
 
 /* The determinant is affine in eta, since eta's term has rank one. */
@@ -147,12 +159,53 @@ characteristic characteristic_over_eta(const proof *p) {
     algebra balls = evidence_balls(p);
     const dynamics *mean = rank_one_dynamics(p, balls);
     slong zeros = permanent_zeros(mean);
-    characteristic c = {zeros ? MARGINAL : STABLE,
-                        enclosed_on_axis(p, mean, ZERO),
-                        enclosed_on_axis(p, mean, ONE),
-                        (slong)mean->size - zeros,
-                        balls.precision,
-                        0};
-    arb_poly_sub(c.slope, c.slope, c.fixed, balls.precision);
+    characteristic c = {zeros ? MARGINAL : STABLE, new_arb_poly(p->job, 2), 2,
+                        (slong)mean->size - zeros, balls.precision};
+    arb_poly_swap(c.terms, enclosed_on_axis(p, mean, ZERO));
+    arb_poly_sub(c.terms + 1, enclosed_on_axis(p, mean, ONE), c.terms, balls.precision);
     return c;
+}
+
+characteristic characteristic_over_parameter(const proof *given) {
+    proof fixed = *given, *p = &fixed;
+    algebra algebra = is_exact(p) ? (struct algebra){p->job, RATIONALS, 0} : evidence_balls(p);
+    const matrix *rows = varying_characteristic(p, algebra);
+    if (problem_varied(p->problem) == OPTION_STEP_SIZE) { /* no circle is left to map */
+        problem *stepless = job_copy(p->job, p->problem, 1, sizeof *stepless);
+        stepless->settings.step_size = (schedule){0};
+        p->problem = stepless;
+    }
+    if (algebra.field == RATIONALS) {
+        fmpq_poly_struct *terms = new_fmpq_poly(p->job, rows->rows);
+        for (size_t k = 0; k < matrix_stored(rows); k++)
+            fmpq_poly_set_coeff_fmpq(terms + k / rows->columns, (slong)(k % rows->columns),
+                                     matrix_entry(rows, k));
+        return exact_family(p, terms, rows->rows);
+    }
+    characteristic c = {STABLE, new_arb_poly(p->job, rows->rows), rows->rows,
+                        (slong)rows->columns - 1, algebra.precision};
+    for (size_t k = 0; k < matrix_stored(rows); k++)
+        arb_poly_set_coeff_arb(c.terms + k / rows->columns, (slong)(k % rows->columns),
+                               matrix_entry(rows, k));
+    for (size_t j = 0; j < c.term_count; j++)
+        map_circle_to_axis(p, c.terms + j, c.degree, c.precision);
+    return c;
+}
+
+verdict characteristic_verdict(job *job, const characteristic *c, const arb_t t) {
+    job_charge(job, (double)c->term_count * (double)c->degree * ball_scaling_seconds(c->precision),
+               "Routh's test");
+    job_mark_t mark = job_mark(job);
+    arb_poly_struct *member = new_arb_poly(job, 1);
+    sum_of_terms(member, c->terms, c->term_count, t, c->precision);
+    verdict found = ball_verdict(job, member, c->degree, c->precision);
+    job_release(job, mark);
+    return verdict_of_product(c->common, found);
+}
+
+fmpz_poly_struct *characteristic_boundary(const proof *p, const characteristic *c) {
+    fmpz_poly_struct *terms = new_fmpz_poly(p->job, c->term_count);
+    for (size_t j = 0; j < c->term_count; j++)
+        fmpz_poly_swap(terms + j, integers_of(p, c->terms + j));
+    return boundary_polynomial(p->job, terms, c->term_count, c->degree);
 }

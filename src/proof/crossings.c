@@ -1,10 +1,14 @@
 #include "proof/crossings.h"
 
 #include "algebra/dense.h"
+#include "algebra/polynomial.h"
+
+#include <math.h>
 
 static double descartes_seconds(const arb_poly_t q, slong precision) {
     double length = (double)arb_poly_length(q);
-    return 2e-6 + length * length * ball_product_seconds(precision);
+    return 2e-6 + length * (length * ball_scaling_seconds(precision) +
+                            2 * ball_product_seconds(precision));
 }
 
 bool surely_has_no_root(job *job, const arb_poly_t q, const fmpq_t low, const fmpq_t high,
@@ -78,22 +82,39 @@ static void add_suspect(suspects *found, const arb_t a, const arb_t b, slong pre
     found->count += !arb_is_nonpositive(eta);
 }
 
-suspects find_suspects(const proof *p, const characteristic *c) {
+arb_ptr ball_between(job *job, const fmpq_t low, const fmpq_t high, slong precision) {
+    arb_ptr ball = new_arb(job, 2);
+    arb_set_fmpq(ball, low, precision);
+    arb_set_fmpq(ball + 1, high, precision);
+    arb_union(ball, ball, ball + 1, precision);
+    return ball;
+}
+
+/* NULL past the last. */
+static const fmpq *cut_after(const proof *p, const value *cuts, size_t index, const fmpq_t low) {
+    const fmpq *cut =
+        index < rlstab_count(cuts) ? rational_of(p, rlstab_item(cuts, index), "cuts") : NULL;
+    if (cut && fmpq_cmp(low, cut) >= 0)
+        place_fail(proof_place(p, "cuts"), cuts, "they must be positive and rising");
+    return cut;
+}
+
+suspects suspects_by_frequency(const proof *p, const characteristic *c) {
     const value *cuts = list_of(p, p->evidence, "cuts");
     slong precision = c->precision;
     slong wide = c->exact_precision ? c->exact_precision : precision;
     suspects found = {new_arb(p->job, rlstab_count(cuts) + 3), 0};
-    arb_ptr a = new_arb(p->job, 4);
-    arb_ptr b = a + 1, cell = a + 2, top = a + 3;
+    arb_ptr a = new_arb(p->job, 2);
+    arb_ptr b = a + 1;
     for (int at_infinity = 0; at_infinity < 2; at_infinity++) { /* the frequencies 0 and infinity */
-        arb_poly_get_coeff_arb(a, c->fixed, at_infinity * c->degree);
-        arb_poly_get_coeff_arb(b, c->slope, at_infinity * c->degree);
+        arb_poly_get_coeff_arb(a, c->terms, at_infinity * c->degree);
+        arb_poly_get_coeff_arb(b, c->terms + 1, at_infinity * c->degree);
         add_suspect(&found, a, b, precision);
     }
 
     /* At any other, fixed conj(slope) + eta |slope|^2 = 0, so its imaginary part vanishes. */
-    on_axis mixed = times_conjugate(p->job, c->fixed, c->slope, wide);
-    const arb_poly_struct *size = times_conjugate(p->job, c->slope, c->slope, wide).real;
+    on_axis mixed = times_conjugate(p->job, c->terms, c->terms + 1, wide);
+    const arb_poly_struct *size = times_conjugate(p->job, c->terms + 1, c->terms + 1, wide).real;
     if (c->exact_precision)
         drop_shared_roots(p, mixed, wide);
     arb_poly_shift_right(mixed.imaginary, mixed.imaginary,
@@ -103,18 +124,75 @@ suspects find_suspects(const proof *p, const characteristic *c) {
                        "testing so many cuts");
     const fmpq *low = new_fmpq(p->job, 1);
     for (size_t i = 0; i <= rlstab_count(cuts); i++) {
-        const fmpq *high =
-            i < rlstab_count(cuts) ? rational_of(p, rlstab_item(cuts, i), "cuts") : NULL;
-        if (high && fmpq_cmp(low, high) >= 0)
-            place_fail(proof_place(p, "cuts"), cuts, "they must be positive and rising");
+        const fmpq *high = cut_after(p, cuts, i, low);
         if (!surely_has_no_root(p->job, mixed.imaginary, low, high, precision)) {
             require(p, high, "a crossing may lie above the last cut");
-            arb_set_fmpq(cell, low, precision);
-            arb_set_fmpq(top, high, precision);
-            arb_union(cell, cell, top, precision);
+            arb_srcptr cell = ball_between(p->job, low, high, precision);
             arb_poly_evaluate(a, mixed.real, cell, precision);
             arb_poly_evaluate(b, size, cell, precision);
             add_suspect(&found, a, b, precision);
+        }
+        low = high;
+    }
+    return found;
+}
+
+/* An eigenvalue of the update moves along a ray from 1 as the step grows, so once it has left the
+ * unit disc it stays outside. */
+static suspects suspects_over_step(const proof *p, const characteristic *c, const value *cuts) {
+    if (c->degree == 0)
+        return (suspects){0};
+    const fmpq *low = rational_of(p, rlstab_item(cuts, 0), "cuts");
+    const fmpq *high = rational_of(p, rlstab_item(cuts, 1), "cuts");
+    require(p,
+            fmpq_sgn(low) <= 0 ||
+                characteristic_verdict(p->job, c, ball_between(p->job, low, low, c->precision)) ==
+                    c->common,
+            "some mode does not decay at the first cut");
+    require(p,
+            fmpq_sgn(high) >= 0 &&
+                characteristic_verdict(p->job, c, ball_between(p->job, high, high, c->precision)) ==
+                    UNSTABLE,
+            "no mode grows at the second cut");
+    return (suspects){ball_between(p->job, low, high, c->precision), 1};
+}
+
+arb_poly_struct *boundary_in_range(const proof *p, const characteristic *c,
+                                   fmpz_poly_struct **exact) {
+    arb_poly_struct *boundary = new_arb_poly(p->job, 1);
+    if (c->exact_precision) {
+        *exact = characteristic_boundary(p, c);
+        fmpz_poly_struct *inner = new_fmpz_poly(p->job, 2), *at_top = inner + 1;
+        fmpz_poly_set_coeff_si(at_top, 0, 1);
+        fmpz_poly_set_coeff_si(at_top, 1, -1);
+        if (isinf(problem_range_top(p->problem)) || !fmpz_poly_divides(inner, *exact, at_top))
+            fmpz_poly_set(inner, *exact);
+        arb_poly_set_fmpz_poly(boundary, inner, c->precision);
+    } else {
+        boundary = ball_boundary_polynomial((algebra){p->job, BALLS, c->precision}, c->terms,
+                                            c->term_count, c->degree);
+    }
+    arb_poly_shift_right(boundary, boundary, FLINT_MAX(0, arb_poly_valuation(boundary)));
+    return boundary;
+}
+
+suspects suspects_by_boundary(const proof *p, const characteristic *c) {
+    const value *cuts = list_of(p, p->evidence, "cuts");
+    if (problem_varied(p->problem) == OPTION_STEP_SIZE)
+        return suspects_over_step(p, c, cuts);
+    suspects found = {new_arb(p->job, rlstab_count(cuts) + 1)};
+    const arb_poly_struct *boundary = boundary_in_range(p, c, &found.boundary);
+    fmpq *one = new_fmpq(p->job, 2);
+    const fmpq *low = one + 1, *top = isinf(problem_range_top(p->problem)) ? NULL : one;
+    fmpq_one(one);
+    for (size_t i = 0; i <= rlstab_count(cuts); i++) {
+        const fmpq *high = cut_after(p, cuts, i, low);
+        if (!surely_has_no_root(p->job, boundary, low, high ? high : top, c->precision)) {
+            if (high)
+                arb_swap(found.balls + found.count++,
+                         ball_between(p->job, low, high, c->precision));
+            else
+                found.reach = low;
         }
         low = high;
     }

@@ -25,6 +25,7 @@ verdict by_second_moment_forms(const proof *p);
 
 /* For `region`: proves the verdict of each stretch that has one, or rejects. */
 void by_crossing_polynomial(const proof *p, const stretches *claimed);
+void by_boundary_polynomial(const proof *p, const stretches *claimed);
 void by_pieces(const proof *p, const stretches *claimed);
 
 /* For the linear kinds: the dynamics, which must not switch. */

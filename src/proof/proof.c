@@ -25,6 +25,7 @@ static const evidence_kind KINDS[] = {
     {"switching", .at_a_point = by_switching, .further_keys = "jsr|one_minus_jsr|growth_bounds|"},
     {"equal-weights", .at_a_point = by_equal_weights},
     {"crossing-polynomial", .over_a_region = by_crossing_polynomial},
+    {"boundary-polynomial", .over_a_region = by_boundary_polynomial},
     {"pieces", .over_a_region = by_pieces},
 };
 enum { KIND_COUNT = sizeof KINDS / sizeof *KINDS };

@@ -1,5 +1,4 @@
-/* A region over eta: the verdict is constant between crossings, so one sample decides a stretch. */
-#include "algebra/polynomial.h"
+/* A linear rule's verdict is constant between crossings, so one sample decides a stretch. */
 #include "proof/crossings.h"
 #include "proof/hurwitz.h"
 #include "proof/kinds.h"
@@ -10,28 +9,14 @@ typedef struct checking {
     const proof *proof;
     characteristic characteristic;
     suspects suspects;
-    fmpz_poly_struct *boundary; /* every crossing is a root of it; made when first needed */
 } checking;
 
-static verdict verdict_at(const checking *c, const arb_t eta) {
-    const characteristic *q = &c->characteristic;
-    job *job = c->proof->job;
-    job_mark_t mark = job_mark(job);
-    arb_poly_struct *member = new_arb_poly(job, 1);
-    arb_poly_scalar_mul(member, q->slope, eta, q->precision);
-    arb_poly_add(member, member, q->fixed, q->precision);
-    verdict found = ball_verdict(job, member, q->degree, q->precision);
-    job_release(job, mark);
-    return verdict_of_product(q->common, found);
+static verdict verdict_at(const checking *c, const arb_t t) {
+    return characteristic_verdict(c->proof->job, &c->characteristic, t);
 }
 
 static arb_ptr ball_of(const checking *c, const fmpq_t low, const fmpq_t high) {
-    slong precision = c->characteristic.precision;
-    arb_ptr ball = new_arb(c->proof->job, 2);
-    arb_set_fmpq(ball, low, precision);
-    arb_set_fmpq(ball + 1, high, precision);
-    arb_union(ball, ball, ball + 1, precision);
-    return ball;
+    return ball_between(c->proof->job, low, high, c->characteristic.precision);
 }
 
 static bool is_monotone(const checking *c, const fmpz_poly_t q, const arb_t over) {
@@ -63,12 +48,12 @@ static arb_ptr isolate(checking *c, const stretch_end *end) {
         return NULL;
     double at = rational_nearest(end->low);
     require(p, q->exact_precision, "the exact end near %.9g needs exact arithmetic", at);
-    if (!c->boundary)
-        c->boundary = boundary_polynomial(p->job, integers_of(p, q->fixed),
-                                          integers_of(p, q->slope), q->degree);
+    if (!c->suspects.boundary)
+        c->suspects.boundary = characteristic_boundary(p, q);
+    const fmpz_poly_struct *boundary = c->suspects.boundary;
     require(p,
             fmpz_poly_degree(end->polynomial) > 0 &&
-                fmpz_poly_divides(new_fmpz_poly(p->job, 1), c->boundary, end->polynomial),
+                fmpz_poly_divides(new_fmpz_poly(p->job, 1), boundary, end->polynomial),
             "no eigenvalue is on the boundary at the exact end near %.9g", at);
     require(p,
             sign_at(p->job, end->polynomial, end->low) *
@@ -80,7 +65,7 @@ static arb_ptr isolate(checking *c, const stretch_end *end) {
     for (size_t i = 0; i < c->suspects.count; i++)
         if (arb_overlaps(own, c->suspects.balls + i))
             arb_union(around, around, c->suspects.balls + i, q->precision);
-    require(p, arb_is_finite(around) && is_monotone(c, c->boundary, around),
+    require(p, arb_is_finite(around) && is_monotone(c, boundary, around),
             "another crossing may lie next to the end near %.9g", at);
     return around;
 }
@@ -99,6 +84,9 @@ static void check_stretch(checking *c, const stretch *s, arb_ptr const around[2]
     double from = rational_nearest(s->lower.high);
     require(p, !s->upper.low || fmpq_cmp(s->lower.high, s->upper.low) < 0,
             "the stretch from %.9g is empty", from);
+    require(
+        p, !c->suspects.reach || (s->upper.high && fmpq_cmp(s->upper.high, c->suspects.reach) <= 0),
+        "a crossing may lie above the last cut, inside the stretch from %.9g", from);
     arb_ptr inner[2] = {ball_of(c, s->lower.high, s->lower.high),
                         s->upper.low ? ball_of(c, s->upper.low, s->upper.low) : NULL};
     /* A crossing is harmless where another root stays to the right of the axis meanwhile. */
@@ -108,8 +96,9 @@ static void check_stretch(checking *c, const stretch *s, arb_ptr const around[2]
             p,
             !intrudes(suspect, inner, around) ||
                 (s->verdict == UNSTABLE && verdict_at(c, suspect) == UNSTABLE),
-            "an eigenvalue may reach the boundary at eta = %.12g, inside the %s stretch from %.9g",
-            arf_get_d(arb_midref(suspect), ARF_RND_NEAR), verdict_name(s->verdict), from);
+            "an eigenvalue may reach the boundary at %s = %.12g, inside the %s stretch from %.9g",
+            p->problem->settings.over, arf_get_d(arb_midref(suspect), ARF_RND_NEAR),
+            verdict_name(s->verdict), from);
     fmpq *sample = new_fmpq(p->job, 1);
     if (s->upper.low) {
         fmpq_add(sample, s->lower.high, s->upper.low);
@@ -119,13 +108,13 @@ static void check_stretch(checking *c, const stretch *s, arb_ptr const around[2]
         fmpq_add_si(sample, sample, 1);
     }
     verdict found = verdict_at(c, ball_of(c, sample, sample));
-    require(p, found == s->verdict, "Routh's test at eta = %.12g gives `%s`, not `%s`",
-            rational_nearest(sample), verdict_name(found), verdict_name(s->verdict));
+    require(p, found == s->verdict, "Routh's test at %s = %.12g gives `%s`, not `%s`",
+            p->problem->settings.over, rational_nearest(sample), verdict_name(found),
+            verdict_name(s->verdict));
 }
 
-void by_crossing_polynomial(const proof *p, const stretches *claimed) {
-    checking c = {p, characteristic_over_eta(p)};
-    c.suspects = find_suspects(p, &c.characteristic);
+static void check_stretches(checking c, const stretches *claimed) {
+    const proof *p = c.proof;
     arb_ptr around[2] = {NULL, NULL}; /* neighbours have the same exact end */
     for (const stretch *s = claimed->items; s < claimed->items + claimed->count; s++) {
         job_charge(p->job, 2e-6 * (double)c.suspects.count, "placing the crossings");
@@ -134,4 +123,14 @@ void by_crossing_polynomial(const proof *p, const stretches *claimed) {
         if (s->verdict != UNDECIDED)
             check_stretch(&c, s, around);
     }
+}
+
+void by_crossing_polynomial(const proof *p, const stretches *claimed) {
+    characteristic q = characteristic_over_eta(p);
+    check_stretches((checking){p, q, suspects_by_frequency(p, &q)}, claimed);
+}
+
+void by_boundary_polynomial(const proof *p, const stretches *claimed) {
+    characteristic q = characteristic_over_parameter(p);
+    check_stretches((checking){p, q, suspects_by_boundary(p, &q)}, claimed);
 }

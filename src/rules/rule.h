@@ -34,7 +34,9 @@ typedef struct dynamics {
      * free_direction free_share x. Else NULL. */
     matrix *quotient, *section, *free_direction, *free_share;
 
-    /* In rationals: the matrices, affine in each parameter, whose inverses the others contain. */
+    /* I - decay P for an emphasis, and then for a trace: the others contain their inverses. Those
+     * apart, the dynamics are affine in each parameter; eta and tdrc's c scale only `further` rows.
+     */
     matrix *inverted[2];
     size_t inverted_count;
 

@@ -152,8 +152,7 @@ matrix *accumulate_backward(const problem *p, const td_error *error, const matri
     if (!sum)
         job_fail(algebra.job, RLSTAB_NUMERICAL_FAILURE,
                  "%s: the trace decays too slowly for its mean to be computed", p->model->source);
-    if (algebra.field == RATIONALS)
-        error->mean->inverted[error->mean->inverted_count++] = kept;
+    error->mean->inverted[error->mean->inverted_count++] = kept;
     return sum;
 }
 

@@ -5,16 +5,18 @@
 
 #include <math.h>
 
-static double descartes_seconds(const arb_poly_t q, slong precision) {
-    double length = (double)arb_poly_length(q);
-    return 2e-6 + length * (length * ball_scaling_seconds(precision) +
-                            2 * ball_product_seconds(precision));
+/* A cell from a short binary fraction is cheaper. NULL stands for any other. */
+static double descartes_seconds(const arb_poly_t q, const fmpq *low, slong precision) {
+    double length = (double)arb_poly_length(q), product = ball_product_seconds(precision);
+    bool is_short = low && fmpq_height_bits(low) <= 256 && fmpz_popcnt(fmpq_denref(low)) == 1;
+    return 2e-6 +
+           length * (length * (is_short ? ball_scaling_seconds(precision) : product) + 2 * product);
 }
 
 bool surely_has_no_root(job *job, const arb_poly_t q, const fmpq_t low, const fmpq_t high,
                         slong precision) {
     slong length = arb_poly_length(q);
-    job_charge(job, descartes_seconds(q, precision), "Descartes' test");
+    job_charge(job, descartes_seconds(q, low, precision), "Descartes' test");
     job_mark_t mark = job_mark(job);
     arb_ptr c = new_arb(job, (size_t)length + 3);
     arb_ptr from = c + length, width = from + 1, power = from + 2;
@@ -119,9 +121,9 @@ suspects suspects_by_frequency(const proof *p, const characteristic *c) {
         drop_shared_roots(p, mixed, wide);
     arb_poly_shift_right(mixed.imaginary, mixed.imaginary,
                          FLINT_MAX(0, arb_poly_valuation(mixed.imaginary)));
-    job_require_budget(p->job,
-                       (double)rlstab_count(cuts) * descartes_seconds(mixed.imaginary, precision),
-                       "testing so many cuts");
+    job_require_budget(
+        p->job, (double)rlstab_count(cuts) * descartes_seconds(mixed.imaginary, NULL, precision),
+        "testing so many cuts");
     const fmpq *low = new_fmpq(p->job, 1);
     for (size_t i = 0; i <= rlstab_count(cuts); i++) {
         const fmpq *high = cut_after(p, cuts, i, low);
@@ -185,6 +187,9 @@ suspects suspects_by_boundary(const proof *p, const characteristic *c) {
     fmpq *one = new_fmpq(p->job, 2);
     const fmpq *low = one + 1, *top = isinf(problem_range_top(p->problem)) ? NULL : one;
     fmpq_one(one);
+    job_require_budget(p->job,
+                       (double)rlstab_count(cuts) * descartes_seconds(boundary, low, c->precision),
+                       "testing so many cuts");
     for (size_t i = 0; i <= rlstab_count(cuts); i++) {
         const fmpq *high = cut_after(p, cuts, i, low);
         if (!surely_has_no_root(p->job, boundary, low, high ? high : top, c->precision)) {

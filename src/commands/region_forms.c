@@ -18,7 +18,7 @@ typedef struct member {
 static member member_of_problem(job *job, const problem *p) {
     const dynamics *mean = problem_dynamics((algebra){job, DOUBLES, 0}, p);
     const matrix *base = base_with_eta(p, mean);
-    if (p->rule->control) /* with one mode */
+    if (p->switches) /* with one mode */
         base = matrix_subtract(matrix_empty(base->algebra, base->rows, base->rows),
                                policy_generator(mean, base, mean->first_choice));
     const matrix *a = on_quotient(mean, base);

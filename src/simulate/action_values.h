@@ -40,6 +40,17 @@ ALWAYS_INLINE double four_values(const learner *l, size_t state, size_t first, u
     return sum_of(&terms[4]);
 }
 
+/* Of values[i] + penalty[i], taken in pairs to shorten the wait. */
+ALWAYS_INLINE double largest_entry(const double *values, const double *penalty, bool penalised,
+                                   size_t count) {
+#define ENTRY(i) (penalised ? values[i] + penalty[i] : values[i])
+    double best = count % 2 ? ENTRY(0) : larger(ENTRY(0), ENTRY(1));
+    for (size_t i = 2 - count % 2; i < count; i += 2)
+        best = larger(best, larger(ENTRY(i), ENTRY(i + 1)));
+    return best;
+#undef ENTRY
+}
+
 typedef struct backup {
     double value, best; /* of the sample's pair, and of its next state */
 } backup;
@@ -47,12 +58,12 @@ typedef struct backup {
 ALWAYS_INLINE backup backup_of(const learner *l, sample s) {
     backup b = {0};
     if (l->tabular) {
-        b = (backup){l->weights[s.row], stored_value(l, s.next * l->actions)};
-        size_t pair = s.next * l->actions + 1, end = pair + l->actions - 1;
-        if (l->actions % 2 == 0)
-            b.best = larger(b.best, stored_value(l, pair++));
-        for (size_t left = (end - pair) / 2; left > 0; left--, pair += 2)
-            b.best = larger(b.best, larger(stored_value(l, pair), stored_value(l, pair + 1)));
+        size_t first = s.next * l->actions;
+        const double *next = l->weights + first;
+        /* With this test inside the maximum, compilers would make a branch of that too. */
+        b.value = l->weights[s.row];
+        b.best = l->penalty ? largest_entry(next, l->penalty + first, true, l->actions)
+                            : largest_entry(next, NULL, false, l->actions);
         return b;
     }
     for (size_t first = 0; first < l->actions; first += 4) {

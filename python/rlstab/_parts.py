@@ -97,6 +97,8 @@ def simulate_in_parts(
     output, summary = options.pop("output", None), options.pop("summary", None)
     for path in filter(None, (output, summary)):
         _require_writable(path)
+    if summary:
+        options["summary"] = os.devnull  # asks each part for its verdicts
     seeds, first = _whole(options, "seeds", 1), _whole(options, "first_seed", 0)
     size = _LEAST_SEEDS * -(-seeds // (_LEAST_SEEDS * _MOST_PARTS))
     futures = [

@@ -66,7 +66,7 @@ static void explain(job *job, const moment_growth *g, verdict of_run, verdict of
             ? job_format(
                   job, "From some start the sampled run's mean square grows without bound%s%s.",
                   rate,
-                  g->evidence->moments->part[g->evidence->part]->is_transient
+                  g->evidence && g->evidence->moments->part[g->evidence->part]->is_transient
                       ? ", through runs that linger in states which all runs leave in the end"
                       : "")
             : "The test of the sampled run's second moments did not decide: their growth is within "

@@ -19,7 +19,8 @@ static void explain_undecided(job *job, verdict of_mean, value *result) {
             "grow even where the averaged update settles.");
     if (of_mean == STABLE)
         prefix_text(job, result, "advice",
-                    "Use a decaying step, for which the stable mean dynamics decide, or try this "
+                    "Use a decaying step under a global clock, which these stable mean dynamics "
+                    "cover, or try this "
                     "one with `rlstab simulate`. --mean asks about the averaged update alone.");
 }
 

@@ -125,19 +125,20 @@ static bool propose_segment(job *job, const void *data, interval *range, value *
     return true;
 }
 
-static void attempt_segment(pieces *all, const probe *a, const probe *b) {
+static void attempt_segment(pieces *all, const probe *a, const probe *b, verdict seeming) {
     segment s = a && b && a->at > b->at ? (segment){b, a} : (segment){a, b};
-    interval range = {s.low ? s.low->at : 0, s.high ? s.high->at : INFINITY, (a ? a : b)->seeming};
+    interval range = {s.low ? s.low->at : 0, s.high ? s.high->at : INFINITY, seeming};
     pieces_attempt(all, range, propose_segment, &s);
 }
 
 static void attempt_cover(pieces *all, const moment_cover *cover) {
     if (cover->from_zero)
-        attempt_segment(all, NULL, cover->knots[0]);
+        attempt_segment(all, NULL, cover->knots[0], cover->knots[0]->seeming);
     for (size_t i = 1; i < cover->count; i++)
-        attempt_segment(all, cover->knots[i - 1], cover->knots[i]);
+        attempt_segment(all, cover->knots[i - 1], cover->knots[i], cover->knots[i - 1]->seeming);
     if (cover->to_infinity)
-        attempt_segment(all, cover->knots[cover->count - 1], NULL);
+        attempt_segment(all, cover->knots[cover->count - 1], NULL,
+                        cover->knots[cover->count - 1]->seeming);
 }
 
 static void require_affordable(job *job, void *data) {

@@ -36,7 +36,9 @@ static void put_cells(job *job, const experiment *e, value *result) {
     value *cells = put_list(result, "cells");
     for (size_t i = 0; i < e->cell_count; i++)
         put_cell(job, put_object(cells, NULL), &e->first->settings, i);
-    put_cell_verdicts(job, e->first, cells);
+    /* A verdict can cost more than a plain ensemble's runs. */
+    if (e->first->settings.sweep.count || e->first->settings.summary)
+        put_cell_verdicts(job, e->first, cells);
 }
 
 void command_simulate(job *job, const problem *p, value *result) {

@@ -147,7 +147,8 @@ void read_checkpoint_file(job *job, const char *path, const value *identity, exp
     archive a = {{move_bytes, true}, job, path, .rest = file};
     check_envelope(&a);
     bytes text = pass_block(&a, (bytes){0});
-    text.data = memcpy(NEW(job, char, text.size + 1), text.data, text.size);
+    text.data = job_format(job, "%.*s", (int)text.size, text.data);
+    text.size = strlen(text.data);
     const value *theirs = json_parse(job, text, path);
     require_members_in(&a, identity, theirs);
     require_members_in(&a, theirs, identity);

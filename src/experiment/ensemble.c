@@ -38,7 +38,7 @@ typedef struct team {
 } team;
 
 static size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
-static size_t divided_up(size_t a, size_t b) { return (a + b - 1) / b; }
+static size_t divided_up(size_t a, size_t b) { return b ? (a + b - 1) / b : 0; }
 
 static void report(job *worker, team *t, double share) {
     size_t parts = (size_t)(share * PARTS) * t->count, more = parts - t->reported;

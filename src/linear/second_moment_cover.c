@@ -76,7 +76,7 @@ static bool part_is_joined(const moment_path *path, const probe *low, const prob
 
 static bool are_joined(const moment_path *path, const probe *low, const probe *high) {
     if (high->seeming == UNSTABLE)
-        return low->part == high->part && part_is_joined(path, low, high, high->part);
+        return low && low->part == high->part && part_is_joined(path, low, high, high->part);
     for (size_t part = 0; part < high->moments->count; part++)
         if (!part_is_joined(path, low, high, part))
             return false;

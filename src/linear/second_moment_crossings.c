@@ -198,7 +198,7 @@ region moment_crossings(const moment_path *path, double typical, double top) {
     }
     if (unknowns > MOST_UNKNOWNS || work > *m->work / 4)
         return (region){0};
-    quadratic parts[MOST_JUMP_PARTS];
+    quadratic parts[MOST_JUMP_PARTS] = {0};
     double *roots = NEW(m->job, double, 2 * unknowns + 1);
     for (size_t i = 0; i < m->count; i++) {
         /* No round number, at which a small model is apt to have a root. */

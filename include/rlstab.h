@@ -65,7 +65,7 @@ typedef struct rlstab_array {
     size_t shape[3];
 } rlstab_array;
 
-/* `source` is the path of a JSON, .npz or .npy file, "-" for standard input, or "example:NAME". */
+/* `source` is a JSON, CSV, .npz or .npy file's path, "-" for standard input, or "example:NAME". */
 rlstab_status rlstab_model_load(rlstab_context *context, const char *source, rlstab_model **model);
 rlstab_status rlstab_model_parse(rlstab_context *context, const char *json, rlstab_model **model);
 /* `json` holds any further keys, such as names or fractions, or is NULL. The model copies what it
@@ -119,6 +119,10 @@ rlstab_status rlstab_rules(rlstab_context *context, rlstab_value **result);
 /* The model in the model file's form. */
 rlstab_status rlstab_model_document(rlstab_context *context, const rlstab_model *model,
                                     rlstab_value **result);
+/* For writing a rule of one's own: that document as `model`, after any "features" in `options`, and
+ * in `ratios` the importance ratio of each of its transitions. */
+rlstab_status rlstab_transitions(rlstab_context *context, const rlstab_model *model,
+                                 const char *const *options, rlstab_value **result);
 /* A built-in model in the model file's form or, for a NULL name, the list of them. */
 rlstab_status rlstab_example(rlstab_context *context, const char *name, rlstab_value **result);
 

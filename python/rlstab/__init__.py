@@ -15,15 +15,18 @@ from ._model import Model, from_gymnasium, load
 from ._parts import merge
 from ._reproduce import reproduce
 from ._result import Result
+from ._rule import LinearRule, Transition
 
 __all__ = [
     "Error",
     "FileError",
     "InputError",
+    "LinearRule",
     "Model",
     "NumericalError",
     "OutOfMemory",
     "Result",
+    "Transition",
     "bound",
     "check",
     "example",

@@ -13,6 +13,7 @@ from ._numbers import as_doubles, as_json
 from ._options import Option, lists_its_options, option_words, words_for_figure
 from ._parts import simulate_in_parts
 from ._result import Result
+from ._rule import LinearRule
 
 
 def _result(
@@ -28,19 +29,24 @@ def _plottable(run: Callable[[Any], Result], options: Mapping[str, Option]) -> R
     return result
 
 
-def _with_given_features(
-    model: ModelLike, options: Mapping[str, Option]
+def _with_given_arrays(
+    model: ModelLike, options: Mapping[str, Any]
 ) -> tuple[Model, Mapping[str, Option]]:
+    """Moves into the model what an option cannot carry: an array of features, or a rule."""
     made, features = as_model(model), options.get("features")
-    if isinstance(features, str | os.PathLike | None):
-        return made, options
-    return with_features(made, features), {**options, "features": None}
+    if not isinstance(features, str | os.PathLike | None):
+        made, options = with_features(made, features), {**options, "features": None}
+    if isinstance(rule := options.get("algorithm"), LinearRule):
+        used = {key: options.get(key) for key in ("discount", "features")}
+        made = rule.attach(made, **used)
+        options = {**options, **dict.fromkeys(used), "algorithm": "custom"}
+    return made, options
 
 
 def _on_model(
-    name: str, model: ModelLike, options: Mapping[str, Option], progress: Progress | bool
+    name: str, model: ModelLike, options: Mapping[str, Any], progress: Progress | bool
 ) -> Result:
-    made, options = _with_given_features(model, options)
+    made, options = _with_given_arrays(model, options)
     return _plottable(lambda words: _result(name, made._handle, words, progress=progress), options)
 
 
@@ -53,7 +59,7 @@ def inspect(model: ModelLike, **options: Option) -> Result:
 @lists_its_options
 def check(
     model: ModelLike,
-    algorithm: str | None = None,
+    algorithm: str | LinearRule | None = None,
     *,
     progress: Progress | bool = True,
     **options: Option,
@@ -65,7 +71,7 @@ def check(
 @lists_its_options
 def region(
     model: ModelLike,
-    algorithm: str,
+    algorithm: str | LinearRule,
     over: str | None = None,
     *,
     progress: Progress | bool = True,
@@ -86,17 +92,17 @@ def bound(
 @lists_its_options
 def simulate(
     model: ModelLike,
-    algorithm: str,
+    algorithm: str | LinearRule,
     *,
     executor: Executor | None = None,
     progress: Progress | bool = True,
     **options: Option,
 ) -> Result:
     """Runs a rule on the model, once for each seed. An `executor` shares the seeds out."""
-    options = {"algorithm": algorithm, **options}
+    given = {"algorithm": algorithm, **options}
     if executor is None:
-        return _on_model("simulate", model, options, progress)
-    return simulate_in_parts(executor, *_with_given_features(model, options), progress)
+        return _on_model("simulate", model, given, progress)
+    return simulate_in_parts(executor, *_with_given_arrays(model, given), progress)
 
 
 @lists_its_options

@@ -20,7 +20,7 @@ class Model:
 
     The keywords are a model file's keys: `states`, `actions` and `transitions`, or `P` and `R`;
     then `discount`, `behavior`, `target`, `terminal`, `start`, `sampling`, `features`,
-    `action_features` and `weights`.
+    `action_features` and `weights`. A rule of one's own adds `update_A` and its like.
 
     `P` is S x S, S x A x S or A x S x S, or a SciPy sparse matrix, or one for each action. Where A
     equals S, name a dense one `P_by_state` or `P_by_action`. A float means its shortest decimal,

@@ -96,6 +96,13 @@ static void fill_document(job *job, const call *c, value *result) {
     model_to_document(c->model, result);
 }
 
+static void fill_transitions(job *job, const call *c, value *result) {
+    settings s = settings_for_model(job, c);
+    const model *m = model_of(job, c, &s);
+    model_to_document(m, put_object(result, "model"));
+    put_ratios(job, put_list(result, "ratios"), m);
+}
+
 static void fill_example(job *job, const call *c, value *result) {
     if (c->argument)
         put_members(result, example_document(job, c->argument));
@@ -216,6 +223,12 @@ rlstab_status rlstab_rules(rlstab_context *context, rlstab_value **result) {
 rlstab_status rlstab_model_document(rlstab_context *context, const rlstab_model *model,
                                     rlstab_value **result) {
     return run(context, (call){"a document", fill_document, .model = model}, result);
+}
+
+rlstab_status rlstab_transitions(rlstab_context *context, const rlstab_model *model,
+                                 const char *const *options, rlstab_value **result) {
+    return run(context, (call){"inspect", fill_transitions, NULL, model, .options = options},
+               result);
 }
 
 rlstab_status rlstab_example(rlstab_context *context, const char *name, rlstab_value **result) {

@@ -81,8 +81,9 @@ void command_check(job *job, const problem *p, value *result) {
                          "still blow up. Leave out --mean to ask about that.");
     if (!p->features.tabular && mean->size - mean->further < p->features.count)
         add_note(result,
-                 "The visited features span %zu of %zu dimensions. The analysis is on that "
+                 "The %s span %zu of %zu dimensions. The analysis is on that "
                  "span; outside it the weights stay as they start.",
+                 p->rule->is_custom ? "rule's updates" : "visited features",
                  mean->size - mean->further, p->features.count);
     if (mean->left && !p->features.tabular && !p->reference.count)
         add_note(result, "The features can express a constant, so J less eta times that part of "

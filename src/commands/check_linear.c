@@ -146,7 +146,8 @@ static void put_advice(const checking *c) {
 static const char *put_evidence(const checking *c) {
     const char *subject = c->step > 0 ? "averaged update" : "mean ODE";
     if (!c->mean->size)
-        return "The visited features are all zero, so no weight ever moves.";
+        return job_format(c->job, "The %s are all zero, so no weight ever moves.",
+                          c->problem->rule->is_custom ? "rule's updates" : "visited features");
     if (c->modes.verdict == STABLE)
         return job_format(c->job, "Every mode of the %s decays, the slowest by a factor of e %s.",
                           subject, time_words(c));

@@ -82,6 +82,8 @@ void command_compare(job *job, const model *m, const settings *s, value *result)
     model_describe(m, result);
     value *rows = put_list(result, "rules");
     for (size_t i = 0; rule_at(i); i++) {
+        if (rule_at(i)->is_custom && !m->update.size)
+            continue;
         job_mark_t mark = job_mark(job);
         if (job_try(job, add_row, &(entry){m, settings_for(job, rule_at(i), s), rows}) != RLSTAB_OK)
             add_note(result, "%s is left out: %s.", rule_at(i)->name, job_message(job));

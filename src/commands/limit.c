@@ -98,7 +98,7 @@ distance distance_to_values(job *job, const problem *p, const double *values) {
 }
 
 void put_value_error(job *job, const problem *p, const double *weights, value *result) {
-    const double *truth = p->rule->control ? NULL : target_values(job, p);
+    const double *truth = p->rule->control || p->rule->is_custom ? NULL : target_values(job, p);
     if (!truth)
         return;
     distance error = distance_to_values(job, p, truth);

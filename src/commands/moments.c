@@ -9,7 +9,7 @@ const char *moments_obstacle(job *job, const problem *p, const dynamics *mean) {
     if (jumps_obstacle(p))
         return job_format(job, "the exact test of second moments is not for a rule with %s",
                           jumps_obstacle(p));
-    double rows = (p->rule->has_second_weights ? 2 : 1) * jumps_outcomes(p);
+    double rows = jumps_rank(p) * jumps_outcomes(p);
     double transient = p->settings.iid ? 0 : (double)p->chain->transient_count;
     double all_weights = (p->rule->has_second_weights ? 2 : 1) * (double)p->features.count + 1;
     if (moments_are_affordable((double)mean->size,

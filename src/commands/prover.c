@@ -9,7 +9,9 @@ enum { MOST_CERTIFIED_VALUES = 12000000 };
 
 static double model_values(const model *m) {
     return 7 * (double)m->probability.count + (double)m->features.count +
-           (double)m->action_features.count + 4 * (double)model_pairs(m);
+           (double)m->action_features.count + 4 * (double)model_pairs(m) +
+           (double)(m->probability.count * m->update.size * (m->update.size + 3)) *
+               (update_has_eta(&m->update) ? 2 : 1);
 }
 
 prover *prover_new(job *job, const problem *p, value *result) {

@@ -157,6 +157,9 @@ static summit fastest_growth(job *job, const settings *s, const behavior_search 
 static void search_behavior(job *job, const model *m, const settings *s, value *result) {
     refuse_options(job, s, OPTION_BIT(OPTION_STATES) | OPTION_BIT(OPTION_MAX_RATIO), "on a model");
     const problem *p = problem_new(job, m, s);
+    if (p->rule->is_custom)
+        job_fail(job, RLSTAB_BAD_INPUT,
+                 "search varies the behaviour, whose importance ratios are fixed in a custom rule");
     if (p->rule->control || p->rule->on_policy_only)
         job_fail(job, RLSTAB_BAD_INPUT,
                  "search varies the data of a rule that evaluates a fixed target off-policy, such "

@@ -138,7 +138,8 @@ static void run_task(job *worker, size_t task, void *data) {
 /* Far above both the start and the weights that express the largest reward. */
 static double divergence_threshold(const problem *p, const double *start) {
     const numbers *rewards = &p->model->reward;
-    const numbers *features = p->features.tabular ? NULL : feature_row_at(&p->features, 0).source;
+    const numbers *features =
+        p->features.tabular || p->rule->is_custom ? NULL : feature_row_at(&p->features, 0).source;
     double feature = features ? largest_size(features->value, features->count) : 1;
     return DIVERGENCE_FACTOR * fmax(largest_size(start, p->features.count),
                                     largest_size(rewards->value, rewards->count) / feature);

@@ -77,6 +77,10 @@ static void prepare_mean_reward(job *job, void *data) {
 static void prepare(job *job, gauge *g, quantity q, job_body *body) {
     if (!is_measured(g->problem, q))
         return;
+    if (g->problem->rule->is_custom && (q == VALUE_ERROR || q == BELLMAN_ERROR)) {
+        g->obstacles[q] = "a custom rule does not say which values its weights stand for";
+        return;
+    }
     rlstab_status status = job_try(job, body, g);
     if (status == RLSTAB_CANCELLED || status == RLSTAB_NO_MEMORY)
         job_fail(job, status, "%s", job_message(job));

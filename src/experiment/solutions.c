@@ -78,6 +78,8 @@ distance distance_to_solutions(job *job, const problem *p) {
     distance d = {0};
     if (p->rule->control && p->settings.regularization.value != 0) {
         d.map = matrix_identity(doubles, p->features.count);
+    } else if (p->rule->is_custom) {
+        d.map = orthonormal_rows(problem_dynamics(doubles, p)->basis);
     } else {
         row_list rows = sampled_rows(p);
         feature_span span = (p->has_reward_rate ? feature_span_with_unit : feature_span_of)(

@@ -84,6 +84,8 @@ static void rewrite_outcomes(reading *r) {
                 continue;
             m->done[kept] = m->done[k] || m->terminal[m->next[k]];
             m->next[kept] = m->next[k];
+            if (r->row_of_outcome)
+                r->row_of_outcome[kept] = r->row_of_outcome[k];
             move_number(&m->probability, kept, k);
             move_number(&m->reward, kept++, k);
         }

@@ -23,5 +23,9 @@ const char *model_fingerprint(job *job, const model *m) {
     sum = add_list(sum, m->terminal, m->states, sizeof *m->terminal);
     for (size_t i = 0; i < sizeof lists / sizeof(const numbers *); i++)
         sum = add_list(sum, lists[i]->value, lists[i]->count, sizeof(double));
+    for (int part = 0; part < UPDATE_PARTS && m->update.size; part++) {
+        sum = add_list(sum, m->update.a[part].value, m->update.a[part].count, sizeof(double));
+        sum = add_list(sum, m->update.b[part].value, m->update.b[part].count, sizeof(double));
+    }
     return job_format(job, "%08lx", sum);
 }

@@ -10,6 +10,18 @@ typedef struct policy {
     bool per_state;
 } policy;
 
+/* A user's own rule: theta += alpha (b - A theta), with A and b affine in eta. Each table has
+ * entries for every outcome, or none if it is zero. */
+enum { FIXED_PART, ETA_PART, UPDATE_PARTS };
+typedef struct own_update {
+    size_t size; /* of theta; 0 if the model has no rule */
+    numbers a[UPDATE_PARTS], b[UPDATE_PARTS];
+} own_update;
+
+static inline bool update_has_eta(const own_update *u) {
+    return u->a[ETA_PART].count || u->b[ETA_PART].count;
+}
+
 typedef struct rlstab_model {
     size_t states, actions;
     const char **state_names, **action_names; /* NULL where only a count was given */
@@ -34,6 +46,7 @@ typedef struct rlstab_model {
     numbers features;                           /* states x feature_count */
     numbers action_features;                    /* pairs x action_feature_count */
     numbers weights;                            /* none for zeros */
+    own_update update;
 
     const char *source; /* for messages */
     const char **notes; /* what was adjusted while reading */
@@ -73,5 +86,7 @@ void put_action(value *parent, const char *key, const model *m, size_t action);
 model *model_from_document(job *job, const value *document, const char *source);
 /* Fills an object with a document that reads back as the same model. */
 void model_to_document(const model *m, value *document);
+/* Lists the importance ratio of each outcome, exactly. */
+void put_ratios(job *job, value *list, const model *m);
 /* Starts a result's `notes` with what was adjusted while reading. */
 void model_describe(const model *m, value *result);

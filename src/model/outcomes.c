@@ -5,7 +5,7 @@
 #include <strings.h>
 
 typedef struct outcome {
-    size_t state, action, next;
+    size_t row, state, action, next;
     number probability, reward;
     bool done;
 } outcome;
@@ -34,6 +34,8 @@ static inline void add_outcome(table *t, const outcome *o) {
     }
     size_t k = m->first[pair + 1]++;
     m->next[k] = (uint32_t)o->next;
+    if (t->reading->row_of_outcome)
+        t->reading->row_of_outcome[k] = (uint32_t)o->row;
     numbers_set(t->reading->job, &m->probability, k, o->probability);
     if (t->has_reward)
         numbers_set(t->reading->job, &m->reward, k, o->reward);
@@ -95,7 +97,7 @@ static void add_rows(table *t) {
         const value *row = rlstab_item(rows, i);
         if (rlstab_kind_of(row) == RLSTAB_LIST && !rlstab_count(row))
             continue;
-        outcome o = {0};
+        outcome o = {.row = i};
         const char *fault = !array.rank
                                 ? outcome_of_list(r, row, &o)
                                 : outcome_of_doubles(r, array.entries.value + i * width, width, &o);
@@ -180,6 +182,7 @@ void read_outcomes(reading *r) {
     m->next = NEW(r->job, uint32_t, t.count);
     m->probability = numbers_new(r->job, t.count);
     m->reward = numbers_new(r->job, t.has_reward ? t.count : 0);
+    r->row_of_outcome = r->given[KEY_UPDATE_A] ? NEW(r->job, uint32_t, t.count) : NULL;
     t.stores = true;
     add_all(&t);
     for (size_t pair = 0; pair < pairs; pair++)

@@ -5,10 +5,12 @@
 
 #include <string.h>
 
-const char *const MODEL_KEYS[KEY_COUNT] = {"states",   "actions",    "transitions",     "discount",
-                                           "behavior", "target",     "terminal",        "start",
-                                           "sampling", "features",   "action_features", "weights",
-                                           "P",        "P_by_state", "P_by_action",     "R"};
+const char *const MODEL_KEYS[KEY_COUNT] = {
+    "states",   "actions",    "transitions",     "discount",
+    "behavior", "target",     "terminal",        "start",
+    "sampling", "features",   "action_features", "weights",
+    "P",        "P_by_state", "P_by_action",     "R",
+    "update_A", "update_b",   "update_A_eta",    "update_b_eta"};
 
 void note_adjustment(reading *r, const char *sentence) {
     model *m = r->model;
@@ -90,7 +92,7 @@ static void read_weights(reading *r) {
     bool is_table =
         feature_map_of(m, true).tabular && tensor_has_shape(&t, 2, m->states, m->actions);
     if (!tensor_has_shape(&t, 1, for_states, 0) && !tensor_has_shape(&t, 1, for_pairs, 0) &&
-        !is_table)
+        !is_table && !(m->update.size && t.rank == 1))
         place_fail(place_of(r, KEY_WEIGHTS), r->given[KEY_WEIGHTS],
                    "found %s, but state values take a list of %zu and action values one of %zu",
                    describe_shape(r->job, &t), for_states, for_pairs);
@@ -110,6 +112,7 @@ model *model_from_document(job *job, const value *document, const char *source) 
     read_distributions(&r);
     m->feature_count = read_features(&r, KEY_FEATURES, 2, &m->features);
     m->action_feature_count = read_features(&r, KEY_ACTION_FEATURES, 3, &m->action_features);
+    read_own_update(&r);
     read_weights(&r);
     return m;
 }

@@ -23,6 +23,10 @@ typedef enum model_key {
     KEY_P_BY_STATE,
     KEY_P_BY_ACTION,
     KEY_R,
+    KEY_UPDATE_A,
+    KEY_UPDATE_B,
+    KEY_UPDATE_A_ETA,
+    KEY_UPDATE_B_ETA,
     KEY_COUNT
 } model_key;
 extern const char *const MODEL_KEYS[KEY_COUNT];
@@ -47,7 +51,8 @@ typedef struct reading {
     model *model;
     const value *given[KEY_COUNT]; /* NULL where absent */
     labels states, actions;
-    dense_tables *dense; /* NULL with `transitions` */
+    dense_tables *dense;      /* NULL with `transitions` */
+    uint32_t *row_of_outcome; /* in `transitions`; NULL without `update_A` */
     bool rounding_noted;
 } reading;
 
@@ -71,6 +76,8 @@ dense_tables *read_dense_tables(reading *r);
 void read_outcomes(reading *r);
 void read_terminal_states(reading *r); /* before the outcomes */
 void close_episodes(reading *r);       /* after them */
+
+void read_own_update(reading *r); /* once the outcomes are final */
 
 /* distributions.c. `state` and `action` say whose distribution it is, or are NONE. */
 #define NONE SIZE_MAX

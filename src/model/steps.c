@@ -36,6 +36,7 @@ static void add_pair(step_list *list, const model *m, size_t pair, const void *b
         for (size_t i = 0; i < (restarts ? matrix_stored(start) : 1); i++) {
             size_t at = list->count++;
             list->state[at] = (uint32_t)(pair / m->actions);
+            list->outcome[at] = (uint32_t)(m->first[pair] + k);
             list->next[at] = restarts ? start->column[i] : m->next[m->first[pair] + k];
             void *probability = matrix_entry(list->probability, at);
             scalar_mul(algebra, probability, behavior, matrix_entry(outcomes, k));
@@ -65,6 +66,7 @@ step_list steps_from(algebra algebra, const model *m, const uint32_t *states, si
     step_list list = {0,
                       NEW(job, uint32_t, steps),
                       NEW(job, uint32_t, steps),
+                      NEW(job, uint32_t, steps),
                       matrix_zeros(algebra, steps, 1),
                       matrix_zeros(algebra, steps, 1),
                       matrix_zeros(algebra, steps, 1)};
@@ -86,11 +88,13 @@ step_list steps_picked(const step_list *all, const uint32_t *picked, size_t coun
     step_list list = {count,
                       NEW(job, uint32_t, count),
                       NEW(job, uint32_t, count),
+                      NEW(job, uint32_t, count),
                       matrix_pick_rows(all->probability, picked, count),
                       matrix_pick_rows(all->ratio, picked, count),
                       matrix_pick_rows(all->goes_on, picked, count)};
     for (size_t i = 0; i < count; i++) {
         list.state[i] = all->state[picked[i]];
+        list.outcome[i] = all->outcome[picked[i]];
         list.next[i] = all->next[picked[i]];
     }
     return list;

@@ -6,7 +6,7 @@
 
 typedef struct step_list {
     size_t count;
-    uint32_t *state, *next; /* `state` never falls */
+    uint32_t *state, *next, *outcome; /* `state` never falls */
     /* Dense columns: given the state; the target's over the behaviour's; 0 at an end, else 1. */
     matrix *probability, *ratio, *goes_on;
 } step_list;

@@ -59,6 +59,27 @@ void model_to_document(const model *m, value *document) {
     put_entries(document, KEY_ACTION_FEATURES, &m->action_features, 3, m->states, m->actions);
     put_entries(document, KEY_WEIGHTS, &m->weights, 1, m->weights.count, 1);
     put_transitions(document, m);
+    size_t outcomes = m->probability.count, size = m->update.size;
+    put_entries(document, KEY_UPDATE_A, &m->update.a[FIXED_PART], 3, outcomes, size);
+    put_entries(document, KEY_UPDATE_B, &m->update.b[FIXED_PART], 2, outcomes, size);
+    put_entries(document, KEY_UPDATE_A_ETA, &m->update.a[ETA_PART], 3, outcomes, size);
+    put_entries(document, KEY_UPDATE_B_ETA, &m->update.b[ETA_PART], 2, outcomes, size);
+}
+
+void put_ratios(job *job, value *list, const model *m) {
+    fmpq *ratios = new_fmpq(job, m->actions);
+    for (size_t pair = 0; pair < model_pairs(m); pair++) {
+        size_t state = pair / m->actions, action = pair % m->actions;
+        bool acts = false;
+        for (size_t other = 0; !action && other < m->actions; other++) {
+            acts |= model_behavior(m, pair + other).value > 0;
+            fmpq_zero(ratios + other);
+        }
+        if (acts)
+            importance_ratios(m, state, ratios);
+        for (size_t k = m->first[pair]; k < m->first[pair + 1]; k++)
+            put_exact(list, NULL, number_from_rational(job, ratios + action));
+    }
 }
 
 void model_describe(const model *m, value *result) {

@@ -10,6 +10,7 @@
 const dynamics *linear_dynamics(const proof *p, algebra algebra) {
     /* Any evidence costs at least this, and the dense matrices alone would take long to build. */
     double size = fmin((double)p->problem->chain->state_count, (double)p->problem->features.count);
+    size = p->problem->rule->is_custom ? (double)p->problem->features.count : size;
     double product = algebra.field == BALLS ? ball_product_seconds(algebra.precision) / 4 : 0;
     job_require_budget(p->job, fmax(2e-8, product) * size * size * size, "a proof at this size");
     /* FLINT aborts when memory runs out, and about twenty matrices are held at once. */

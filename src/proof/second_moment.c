@@ -9,7 +9,7 @@ jump_parts moment_systems(const proof *p, const problem *at) {
     require(p, !obstacle, "this kind of evidence is not for a rule with %s", obstacle);
     algebra balls = evidence_balls(p);
     double width = at->features.tabular && !at->has_reward_rate ? 4 : (double)at->features.count;
-    double entries = 12 * jumps_outcomes(at) * (width + 4);
+    double entries = fmax(12, 3 * jumps_rank(at)) * jumps_outcomes(at) * (width + 4);
     job_charge(p->job, entries * ball_product_seconds(balls.precision), "the sampled updates");
     job_require_memory(p->job, entries * (48 + (double)balls.precision / 8), "the sampled updates");
     proof there = *p;

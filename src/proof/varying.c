@@ -20,7 +20,10 @@ static size_t clearing_power(const problem *p, const dynamics *mean, size_t inde
     return problem_varied(p) == OPTION_DISCOUNT ? mean->size : 0;
 }
 
-static bool scales_further_rows(const problem *p) { return problem_varied(p) == OPTION_ETA; }
+/* A custom rule may have eta in any entry. */
+static bool scales_further_rows(const problem *p) {
+    return problem_varied(p) == OPTION_ETA && !p->rule->is_custom;
+}
 
 size_t varying_degree(const problem *p, const dynamics *mean, size_t k) {
     bool is_in_few_rows =

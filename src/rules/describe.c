@@ -32,9 +32,13 @@ static void describe_coverage(const problem *p, value *result) {
     if (m->done && p->has_reward_rate)
         add_note(result, "The end of an episode leads on to a start state, and does not cut the "
                          "bootstrap.");
+    if (m->weights.count && m->weights.count < p->weights.count)
+        add_note(result,
+                 "The model gives the first %zu of the %zu weights; the rest start at zero.",
+                 m->weights.count, p->weights.count);
     if (p->rule->control && m->target.weights.count)
         add_note(result, "The model's `target` is not used: the rule's own is greedy.");
-    if (!p->rule->control && m->action_feature_count)
+    if (!p->rule->control && !p->rule->is_custom && m->action_feature_count)
         add_note(result,
                  "The model's `action_features` are not used: the rule learns state values.");
 }
@@ -43,7 +47,8 @@ void problem_describe(job *job, const problem *p, value *result) {
     value *parameters = put_object(result, "parameters");
     uint64_t unused = NOT_PARAMETERS | (RULE_PARAMETERS & ~p->rule->parameters) |
                       ((EXTRA_PARAMETERS | BEHAVIOR_OPTIONS) & ~p->settings.given);
-    if (p->rule->reward_rate == RATE_WITH_ETA && !p->has_reward_rate)
+    if ((p->rule->reward_rate == RATE_WITH_ETA && !p->has_reward_rate) ||
+        (p->rule->is_custom && !update_has_eta(&p->model->update)))
         unused |= OPTION_BIT(OPTION_ETA);
     for (option_id id = 0; id < OPTION_COUNT; id++)
         if (option_is_for(p->settings.command, id) && !(unused & OPTION_BIT(id)) &&

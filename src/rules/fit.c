@@ -1,6 +1,7 @@
 /* Whether a rule fits its options and the model. Each refusal names what would work. */
 #include "base/words.h"
 #include "rules/average_control.h"
+#include "rules/custom.h"
 
 #include <string.h>
 
@@ -178,8 +179,8 @@ problem *problem_new(job *job, const model *m, const settings *s) {
     fit_parameters(job, p);
     fit_behavior(job, p);
     fit_sampling(job, p);
-    fit_features(job, p);
     p->chain = chain_new(job, p->model);
+    (p->rule->is_custom ? fit_custom : fit_features)(job, p);
     fit_control(job, p);
     if (!p->rule->control)
         require_coverage(job, p);

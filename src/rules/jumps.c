@@ -3,6 +3,7 @@
 #include "base/graph.h"
 #include "model/steps.h"
 #include "model/tables.h"
+#include "rules/custom.h"
 
 /* How a system's x relates to theta and to the second weights, which are h, or J, or none. A row
  * vector times `write` is the change in x when the weights move along it; times `read`, it is its
@@ -13,7 +14,8 @@ typedef struct frame {
 
 const char *jumps_obstacle(const problem *p) {
     const linear_update *u = &p->rule->linear;
-    return p->rule->control                ? "a greedy choice"
+    return p->rule->is_custom              ? NULL
+           : p->rule->control              ? "a greedy choice"
            : p->rule->has_emphasis         ? "an emphasis"
            : !u->error_x && !u->guess_x    ? "an update of another form"
            : p->settings.lambda.value != 0 ? "a trace"
@@ -31,6 +33,10 @@ double jumps_outcomes(const problem *p) {
             for (size_t k = m->first[pair]; k < m->first[pair + 1]; k++)
                 count += model_done(m, k) ? starts : 1;
     return count;
+}
+
+double jumps_rank(const problem *p) {
+    return p->rule->is_custom ? (double)p->features.count : p->rule->has_second_weights ? 2 : 1;
 }
 
 static size_t second_count(const problem *p) {
@@ -148,9 +154,10 @@ static void put_factors(const problem *p, const step_list *steps, frame f, jump_
         matrix_scale(second_decay(algebra, p), matrix_row_sums(matrix_transpose(f.write_second)));
 }
 
-/* The nodes are the states from which the steps start. */
-static jump_system system_of(const problem *p, const step_list *steps, frame f) {
-    job *job = steps->ratio->algebra.job;
+/* The nodes are the states from which the steps start. Without `mean`, x is all the weights. */
+static jump_system system_of(const problem *p, const step_list *steps, const dynamics *mean) {
+    algebra algebra = steps->ratio->algebra;
+    job *job = algebra.job;
     jump_system s = {.outcomes = steps->count,
                      .from = NEW(job, uint32_t, steps->count),
                      .to = NEW(job, uint32_t, steps->count),
@@ -162,7 +169,11 @@ static jump_system system_of(const problem *p, const step_list *steps, frame f) 
     }
     for (size_t o = 0; o < steps->count; o++)
         s.to[o] = node[steps->next[o]];
-    put_factors(p, steps, f, &s);
+    if (p->rule->is_custom)
+        put_custom_factors(p, steps, mean, &s);
+    else
+        put_factors(p, steps, mean ? frame_of_dynamics(p, mean) : frame_of_all_weights(algebra, p),
+                    &s);
     return s;
 }
 
@@ -170,7 +181,7 @@ static jump_system recurrent_part(const problem *p, const dynamics *mean) {
     algebra algebra = mean->basis->algebra;
     const chain *c = p->chain;
     step_list steps = steps_from(algebra, p->model, c->states, c->state_count, restarts_matter(p));
-    jump_system s = system_of(p, &steps, frame_of_dynamics(p, mean));
+    jump_system s = system_of(p, &steps, mean);
     if (!p->settings.iid)
         return s;
     const matrix *shares = matrix_pick_rows(state_distribution(algebra, c), s.from, s.outcomes);
@@ -220,7 +231,7 @@ jump_parts problem_jumps(const problem *p, const dynamics *mean) {
         return parts;
     step_list cycles = transient_cycles(algebra, p);
     if (cycles.count) {
-        parts.part[parts.count] = system_of(p, &cycles, frame_of_all_weights(algebra, p));
+        parts.part[parts.count] = system_of(p, &cycles, NULL);
         parts.part[parts.count++].is_transient = true;
     }
     bool decays =

@@ -9,5 +9,6 @@
 const char *jumps_obstacle(const problem *p);
 /* How many outcomes the parts have at most, without building them. */
 double jumps_outcomes(const problem *p);
+double jumps_rank(const problem *p); /* likewise, the terms of one outcome */
 /* In the field of `mean`, whose coordinates the first part has. The step is not part of them. */
 jump_parts problem_jumps(const problem *p, const dynamics *mean);

@@ -26,8 +26,9 @@ typedef struct problem {
     bool switches;
     reference reference;
     feature_map features;
-    numbers weights;  /* the initial ones, features.count of them */
-    option_id spread; /* see problem_across; OPTION_COUNT for none */
+    numbers weights;                       /* the initial ones, features.count of them */
+    const struct update_span *update_span; /* of a custom rule, if it is found already */
+    option_id spread;                      /* see problem_across; OPTION_COUNT for none */
     number spread_low;
 } problem;
 

@@ -8,11 +8,11 @@
 #include <string.h>
 
 extern const rule DIFFERENTIAL_TD, TD, AVERAGE_TD, EMPHATIC_TD, GTD2, TDC, TDRC, Q_LEARNING,
-    DIFFERENTIAL_Q, RVI_Q;
+    DIFFERENTIAL_Q, RVI_Q, CUSTOM;
 
 static const rule *const RULES[] = {
-    &DIFFERENTIAL_TD, &TD,   &AVERAGE_TD, &EMPHATIC_TD, &GTD2, &TDC, &TDRC, &Q_LEARNING,
-    &DIFFERENTIAL_Q,  &RVI_Q};
+    &DIFFERENTIAL_TD, &TD,    &AVERAGE_TD, &EMPHATIC_TD, &GTD2, &TDC, &TDRC, &Q_LEARNING,
+    &DIFFERENTIAL_Q,  &RVI_Q, &CUSTOM};
 enum { RULE_COUNT = sizeof RULES / sizeof(const rule *) };
 
 const rule *rule_at(size_t index) { return index < RULE_COUNT ? RULES[index] : NULL; }

@@ -66,6 +66,7 @@ struct rule {
     const char *update, *paper; /* for `rlstab rules` */
     enum { NO_RATE, RATE_ALWAYS, RATE_WITH_ETA } reward_rate; /* when it keeps J */
     bool on_policy_only, has_emphasis, has_second_weights;
+    bool is_custom; /* its update is in the model, and it has weights but no features */
     double usual_regularization;
     dynamics *(*dynamics)(algebra algebra, const problem *p);
     linear_update linear; /* for the second moments; left out by a rule that is not of that form */

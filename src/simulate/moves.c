@@ -32,7 +32,9 @@ static void describe_state(moves *all, size_t state, uint32_t restart) {
                 .reward = model_reward(m, k),
                 .ratio = target / behavior,
                 .discount = model_done(m, k) && !all->problem->has_reward_rate ? 0 : discount,
-                .row = all->problem->rule->control ? pair : state,
+                .row = all->problem->rule->is_custom ? k
+                       : all->problem->rule->control ? pair
+                                                     : state,
                 .next = model_done(m, k) ? restart : m->next[k]};
         }
     }

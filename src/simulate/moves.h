@@ -12,7 +12,7 @@ typedef struct sample {
     double reward;
     double ratio;    /* of the target's probability for the action to the behaviour's */
     double discount; /* 0 if the step ends an episode, unless the rule has J */
-    uint32_t row;    /* of the features: the pair for a control rule, else the state */
+    uint32_t row;    /* the pair for a control rule, the outcome for a custom one, else the state */
     uint32_t next;   /* where the run goes on, so a start state after an episode's end */
 } sample;
 

@@ -17,8 +17,6 @@ static double *penalties(job *job, const model *m) {
 
 static void pad_features(job *job, const feature_map *map, learner *l) {
     const numbers *features = feature_row_at(map, 0).source;
-    l->width = (map->width + LANES - 1) / LANES * LANES;
-    l->count = map->count / map->width * l->width;
     l->largest_feature = largest_size(features->value, features->count);
     l->features = features->value;
     if (l->width == map->width)
@@ -42,9 +40,15 @@ static learner learner_of(job *job, const problem *p) {
                  .penalty = p->rule->control ? penalties(job, p->model) : NULL};
     if (p->rule->sampled->prepare)
         l.prepared = p->rule->sampled->prepare(job, p);
-    if (!p->features.tabular)
+    if (!p->features.tabular) {
+        l.width = (l.width + LANES - 1) / LANES * LANES;
+        l.count = l.count / p->features.width * l.width;
+    }
+    if (!p->features.tabular && !p->rule->is_custom)
         pad_features(job, &p->features, &l);
-    l.room = l.lambda != 0 || p->rule->has_second_weights ? second_offset(&l) + l.count : l.count;
+    l.room = l.lambda != 0 || p->rule->has_second_weights || p->rule->is_custom
+                 ? second_offset(&l) + l.count
+                 : l.count;
     return l;
 }
 

@@ -7,30 +7,45 @@
 #include <math.h>
 #include <string.h>
 
-enum { PATH_POINTS = 161, LAST_RATIO = 4, SEEDS = 10, RECORDS = 1000 };
+enum { MOST_POINTS = 1000, LAST_RATIO = 4, SEEDS = 10, RECORDS = 1000 };
+static const double AIMED_MOVE = 0.04; /* of the eigenvalue, between two points */
 
-/* The upper one of the conjugate pair of A / alpha, against t = eta / alpha. */
+/* The conjugate pair of A / alpha, against t = eta / alpha. */
 typedef struct pair_path {
-    double t[PATH_POINTS], real[PATH_POINTS], upper[PATH_POINTS], lower[PATH_POINTS];
+    double t[MOST_POINTS], real[MOST_POINTS], upper[MOST_POINTS], lower[MOST_POINTS];
+    size_t count;
 } pair_path;
 
+static double complex upper_of_pair(report *r, double alpha, double t) {
+    job_mark_t mark = job_mark(r->job);
+    const spectrum *s = mean_spectrum(r, "check " PAPER_MODEL, t * alpha);
+    double complex upper = 0;
+    for (size_t i = 0; i < s->count; i++)
+        if (cimag(s->values[i]) > cimag(upper))
+            upper = s->values[i];
+    job_release(r->job, mark);
+    return upper / alpha;
+}
+
+/* The pair's speed varies a thousandfold, so the stride follows it. */
 static pair_path follow_pair(report *r, double alpha) {
     pair_path path = {0};
     output *file = data_open(r, "figure-1.csv", "The conjugate pair of A / α, against η / α.");
     fputs("eta_over_alpha,real,imaginary\n", output_stream(file));
-    for (size_t k = 0; k < PATH_POINTS; k++) {
-        job_mark_t mark = job_mark(r->job);
-        path.t[k] =
-            LAST_RATIO * pow((double)k / (PATH_POINTS - 1), 3); /* it moves fastest near 0 */
-        const spectrum *s = mean_spectrum(r, "check " PAPER_MODEL, path.t[k] * alpha);
-        for (size_t i = 0; i < s->count; i++)
-            if (cimag(s->values[i]) / alpha > path.upper[k]) {
-                path.real[k] = creal(s->values[i]) / alpha;
-                path.upper[k] = cimag(s->values[i]) / alpha;
-            }
-        path.lower[k] = -path.upper[k];
-        fprintf(output_stream(file), "%.12g,%.12g,%.12g\n", path.t[k], path.real[k], path.upper[k]);
-        job_release(r->job, mark);
+    double t = 0, stride = 1e-3;
+    double complex z = upper_of_pair(r, alpha, t);
+    while (path.count < MOST_POINTS) {
+        path.t[path.count] = t;
+        path.real[path.count] = creal(z);
+        path.upper[path.count] = cimag(z);
+        path.lower[path.count++] = -cimag(z);
+        fprintf(output_stream(file), "%.12g,%.12g,%.12g\n", t, creal(z), cimag(z));
+        if (t == LAST_RATIO)
+            break;
+        double complex before = z;
+        t = fmin(t + stride, LAST_RATIO);
+        z = upper_of_pair(r, alpha, t);
+        stride *= fmin(1.5, AIMED_MOVE / cabs(z - before));
     }
     output_commit(r->job, file);
     return path;
@@ -48,8 +63,8 @@ static void draw_eigenvalues(report *r, const value *region) {
     value *plane = panels[0].panel, *against_t = panels[1].panel;
     draw_stretch((pen){plane, ROLE_UNSTABLE, "unstable half plane"}, -INFINITY, 0);
     pen pair = {plane, ROLE_DATA, "t from 0 to 4"};
-    draw_line(pair, path.real, path.upper, PATH_POINTS);
-    draw_line(pair, path.real, path.lower, PATH_POINTS);
+    draw_line(pair, path.real, path.upper, path.count);
+    draw_line(pair, path.real, path.lower, path.count);
     draw_points((pen){plane, ROLE_PREDICTION, "t = 0"}, (double[]){*path.real, *path.real},
                 (double[]){*path.upper, *path.lower}, 2);
     const value *unstable = rlstab_get(region, "unstable");
@@ -58,7 +73,7 @@ static void draw_eigenvalues(report *r, const value *region) {
                      number_of(rlstab_item(unstable, i), "lower") / alpha,
                      number_of(rlstab_item(unstable, i), "upper") / alpha);
     draw_segment((pen){against_t, ROLE_BOUNDARY}, -INFINITY, 0, INFINITY, 0);
-    draw_line((pen){against_t, ROLE_DATA, "the pair"}, path.t, path.real, PATH_POINTS);
+    draw_line((pen){against_t, ROLE_DATA, "the pair"}, path.t, path.real, path.count);
     page_figure(r, panels, 2,
                 "Figure 1. The eigenvalues of A / α in Example 4.5, with 25 states, as η grows. "
                 "The mean ODE is v′ = −Av, so a negative real part is unstable.");
@@ -104,7 +119,7 @@ static picture_panel runs_panel(report *r, const char *clock, measure shown, int
             end++;
         begin += !is_global(clock); /* a log axis has no step 0 */
         if (seed >= first && seed <= last)
-            draw_line((pen){p.panel, seed == first ? ROLE_DATA : ROLE_FAINT}, steps.values + begin,
+            draw_line((pen){p.panel, seed == last ? ROLE_DATA : ROLE_FAINT}, steps.values + begin,
                       sizes.values + begin, end - begin);
     }
     return p;
@@ -116,11 +131,13 @@ static void draw_runs(report *r) {
     picture_panel first_seed[] = {
         runs_panel(r, "global", norm, 1, 1), runs_panel(r, "global", distance, 1, 1),
         runs_panel(r, "local", norm, 1, 1), runs_panel(r, "local", distance, 1, 1)};
-    page_figure(r, first_seed, 4,
-                job_format(r->job,
-                           "Figure 2. Differential TD at η = 2α for %g steps, from the least "
-                           "stable mode. The two clocks have different axes.",
-                           (double)r->steps));
+    page_figure(
+        r, first_seed, 4,
+        job_format(
+            r->job,
+            "Figure 2. Differential TD at η = 2α for %g steps, from the least "
+            "stable mode. The two clocks have different axes. A flat tail is rounding error.",
+            (double)r->steps));
     picture_panel norms[] = {runs_panel(r, "global", norm, 2, SEEDS),
                              runs_panel(r, "local", norm, 2, SEEDS)};
     page_figure(r, norms, 2, "Figure 3. The norm for nine more seeds, one of them in blue.");

@@ -35,8 +35,9 @@ void fit_custom(job *job, problem *p) {
         p->update_span = update_span_of(job, p);
 }
 
-/* Row o is that row of [A b] for step o. `factor` multiplies the part of eta. */
-static matrix *rows_of(const problem *p, const step_list *steps, size_t row, const matrix *factor) {
+/* Row o is row picked[o] of [A b] for step o. `factor` multiplies the part of eta. */
+static matrix *rows_of(const problem *p, const step_list *steps, const uint32_t *picked,
+                       const matrix *factor) {
     algebra algebra = factor->algebra;
     const own_update *u = &p->model->update;
     matrix *parts[UPDATE_PARTS];
@@ -45,7 +46,7 @@ static matrix *rows_of(const problem *p, const step_list *steps, size_t row, con
             builder_new(algebra, steps->count, u->size + 1, steps->count * (u->size + 1));
         for (size_t o = 0; o < steps->count; o++) {
             for (size_t column = 0; column <= u->size; column++) {
-                number entry = update_entry(u, part, steps->outcome[o], row, column);
+                number entry = update_entry(u, part, steps->outcome[o], picked[o], column);
                 if (entry.value != 0)
                     scalar_set_number(algebra, builder_entry(rows, column), entry);
             }
@@ -88,25 +89,68 @@ static matrix *basis_without_b(frame f) {
     return matrix_stack(f.basis, matrix_empty(f.basis->algebra, 1, f.size));
 }
 
+static uint32_t weight_of(frame f, size_t coordinate) {
+    return f.pivots ? f.pivots[coordinate] : (uint32_t)coordinate;
+}
+
+/* The rows of the echelon form span the columns of both parts of A, in the frame's coordinates. So
+ * A is the sum, over those vectors, of each times the row of A at its pivot. */
+static fmpq_mat_struct *column_span(job *job, const own_update *u, size_t outcome, frame f,
+                                    size_t *rank) {
+    fmpq_mat_struct *vectors = new_fmpq_mat(job, UPDATE_PARTS * u->size, f.size);
+    for (size_t i = 0; i < UPDATE_PARTS * u->size; i++)
+        for (size_t k = 0; k < f.size; k++) {
+            number entry =
+                update_entry(u, (int)(i / u->size), outcome, weight_of(f, k), i % u->size);
+            if (entry.value != 0)
+                rational_from_number(fmpq_mat_entry(vectors, (slong)i, (slong)k), entry);
+        }
+    *rank = (size_t)fmpq_mat_rref(vectors, vectors);
+    return vectors;
+}
+
+/* Sets the left factors, and gives for each the rows of A that go with it. */
+static uint32_t **put_left_factors(const problem *p, const step_list *steps, frame f,
+                                   jump_system *s) {
+    algebra algebra = f.basis->algebra;
+    uint32_t **picked = NEW(algebra.job, uint32_t *, f.size);
+    const fmpq_mat_struct **spans = NEW(algebra.job, const fmpq_mat_struct *, steps->count);
+    s->rank = 1;
+    for (size_t o = 0, rank = 0; o < steps->count; o++) {
+        job_poll(algebra.job);
+        spans[o] = o && steps->outcome[o] == steps->outcome[o - 1]
+                       ? spans[o - 1]
+                       : column_span(algebra.job, &p->model->update, steps->outcome[o], f, &rank);
+        s->rank = rank > s->rank ? rank : s->rank;
+    }
+    for (size_t term = 0; term < s->rank; term++) {
+        s->left[term] = matrix_zeros(algebra, steps->count, f.size);
+        picked[term] = NEW(algebra.job, uint32_t, steps->count);
+        for (size_t o = 0; o < steps->count; o++)
+            for (size_t k = f.size; k-- > 0;) {
+                const fmpq *entry = fmpq_mat_entry(spans[o], (slong)term, (slong)k);
+                scalar_set_rational(algebra, matrix_entry(s->left[term], o * f.size + k), entry);
+                picked[term][o] = fmpq_is_zero(entry) ? picked[term][o] : weight_of(f, k);
+            }
+        s->left[term] = matrix_compress(s->left[term]);
+    }
+    return picked;
+}
+
 void put_custom_factors(const problem *p, const step_list *steps, bool on_span, jump_system *s) {
     algebra algebra = steps->ratio->algebra;
     frame f = on_span
                   ? frame_of_span(algebra, p)
                   : (frame){p->features.count, NULL, matrix_identity(algebra, p->features.count),
                             problem_parameter(algebra, p, OPTION_ETA)};
-    const matrix *basis = basis_without_b(f);
-    s->size = s->rank = f.size;
+    s->size = f.size;
     s->left = NEW(algebra.job, matrix *, f.size);
     s->right = NEW(algebra.job, matrix *, f.size);
     s->decay = matrix_zeros(algebra, f.size, 1);
-    uint32_t *same = NEW(algebra.job, uint32_t, steps->count);
-    for (uint32_t k = 0; k < f.size; k++) {
-        for (size_t o = 0; o < steps->count; o++)
-            same[o] = k;
-        s->left[k] = matrix_picker(algebra, same, steps->count, f.size);
-        s->right[k] =
-            matrix_multiply(rows_of(p, steps, on_span ? f.pivots[k] : k, f.factor), basis);
-    }
+    uint32_t **picked = put_left_factors(p, steps, f, s);
+    for (size_t term = 0; term < s->rank; term++)
+        s->right[term] =
+            matrix_multiply(rows_of(p, steps, picked[term], f.factor), basis_without_b(f));
 }
 
 /* How often a run takes each step, as a row. */
@@ -142,7 +186,10 @@ static dynamics *mean_dynamics(algebra algebra, const problem *p) {
     matrix *sizes = algebra.field == DOUBLES ? matrix_zeros(algebra, f.size, weights + 1) : NULL;
     for (size_t k = 0; k < f.size; k++) {
         job_mark_t mark = job_mark(algebra.job);
-        matrix *rows = rows_of(p, &steps, f.pivots[k], f.factor);
+        uint32_t *picked = NEW(algebra.job, uint32_t, steps.count);
+        for (size_t o = 0; o < steps.count; o++)
+            picked[o] = f.pivots[k];
+        matrix *rows = rows_of(p, &steps, picked, f.factor);
         set_mean_row(update, k, shares, rows);
         if (sizes)
             set_mean_row(sizes, k, shares, sizes_of(rows));

@@ -83,6 +83,7 @@ def test_gtd2_has_the_built_in_verdicts(model, options):
     [
         {"over": "step-size", "mean": True},
         {"over": "step-size", "iid": True},
+        {"over": "step-size"},
         {"over": "eta", "step_size": 0.1, "mean": True},
     ],
 )

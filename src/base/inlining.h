@@ -4,7 +4,12 @@
 #include <stdint.h>
 #include <string.h>
 
+/* Instrumenting every inlined copy would make the sanitizers' build take many minutes. */
+#ifdef __SANITIZE_ADDRESS__
+#define ALWAYS_INLINE static inline
+#else
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
+#endif
 #define NOT_INLINED static __attribute__((noinline)) /* to have the registers to itself */
 #define RARELY(condition) __builtin_expect(!!(condition), 0)
 
@@ -50,7 +55,8 @@ ALWAYS_INLINE double real_of(int64_t n) {
 }
 
 /* Compiles a function for each vector width; the loader picks one. All give the same bits. */
-#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__SANITIZE_THREAD__)
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__SANITIZE_THREAD__) &&                  \
+    !defined(__SANITIZE_ADDRESS__)
 #define EVERY_WIDTH __attribute__((target_clones("avx2", "default")))
 #else
 #define EVERY_WIDTH

@@ -114,8 +114,9 @@ static void make_irreducible(job *job, double *rates, size_t n, double slow_rate
 static double *moderate_rates(job *job, const double *x, size_t n, int digits) {
     double *rates = NEW(job, double, n *n);
     double pace = cabs(widest_mode(job, x, n, rates).value), reach = pow(10, digits);
-    for (double *row = rates; row < rates + n * n; row += n) {
-        row[(row - rates) / n] = 0;
+    for (size_t i = 0; i < n; i++) {
+        double *row = rates + i * n;
+        row[i] = 0;
         double outflow = cblas_dasum((int)n, row, 1);
         cblas_dscal((int)n, fmin(1, reach * pace / outflow), row, 1);
         for (size_t j = 0; j < n; j++)

@@ -52,8 +52,13 @@ static const model *model_of(job *job, const call *c, const settings *s) {
     return s->features && c->model ? model_with_features(job, c->model, s->features) : c->model;
 }
 
-static picture *picture_for(const call *c, const problem *p) {
-    return c->on_problem == command_check && p && !p->switches ? picture_of_spectrum : NULL;
+/* `simulate` adds its own, from records that its result lacks. */
+static picture *picture_for(const call *c, const problem *p, const value *result) {
+    if (c->on_problem == command_check)
+        return !p ? picture_of_comparison : p->switches ? picture_of_orbits : picture_of_spectrum;
+    if (c->on_problem == command_region)
+        return rlstab_get(result, "map") ? picture_of_map : picture_of_region;
+    return c->on_problem == command_bound ? picture_of_bound : NULL;
 }
 
 static void fill_from_problem(job *job, const call *c, value *result) {
@@ -63,13 +68,16 @@ static void fill_from_problem(job *job, const call *c, value *result) {
     const problem *p = NULL;
     if (c->on_problem == command_check && !s.algorithm) {
         command_compare(job, m, &s, result);
+    } else if (s.over && strchr(s.over, ',')) {
+        p = command_region_map(job, c->model, &s, result);
     } else {
         p = problem_new(job, m, &s);
         problem_describe(job, p, result);
         c->on_problem(job, p, result);
     }
-    if (figure_is_wanted(&s))
-        add_figure(picture_for(c, p), (scene){job, .model = m, .problem = p}, result, file);
+    picture *draw = figure_is_wanted(&s) ? picture_for(c, p, result) : NULL;
+    if (draw)
+        add_figure(draw, (scene){job, .model = m, .problem = p}, result, file);
 }
 
 static void fill_inspection(job *job, const call *c, value *result) {
@@ -78,7 +86,7 @@ static void fill_inspection(job *job, const call *c, value *result) {
     output *file = figure_open(job, &s);
     command_inspect(job, m, result);
     if (figure_is_wanted(&s))
-        add_figure(NULL, (scene){job, .model = m}, result, file);
+        add_figure(picture_of_transitions, (scene){job, .model = m}, result, file);
 }
 
 static void fill_search(job *job, const call *c, value *result) {
@@ -144,7 +152,7 @@ static void fill_jsr(job *job, const call *c, value *result) {
     output *file = figure_open(job, &s);
     command_jsr(job, &s, &matrices, result);
     if (figure_is_wanted(&s))
-        add_figure(NULL, (scene){job}, result, file);
+        add_figure(picture_of_jsr, (scene){job, .matrices = &matrices}, result, file);
 }
 
 rlstab_status rlstab_inspect(rlstab_context *context, const rlstab_model *model,

@@ -2,6 +2,7 @@
 #include "bound/search.h"
 #include "commands/command.h"
 #include "commands/verdict.h"
+#include "figure/pictures.h"
 #include "proof/error_bound.h"
 #include "simulate/simulation.h"
 #include "switching/fixed_point.h"
@@ -234,6 +235,19 @@ static void write_curve(job *job, const error_bound *b, output *file) {
     output_commit(job, file);
 }
 
+static void keep_curve(job *job, const error_bound *b, value *material) {
+    uint64_t last = b->prover->proof.settings->steps, step = 0;
+    size_t count = 1;
+    for (uint64_t at = 0; at < last; at = next_log_spaced_step(at))
+        count++;
+    double *steps = put_array(material, "steps", NULL, count);
+    double *bounds = put_array(material, "bounds", NULL, count);
+    for (size_t i = 0; i < count; i++, step = next_log_spaced_step(step)) {
+        steps[i] = (double)(step < last ? step : last);
+        bounds[i] = bound_at(job, b, (uint64_t)steps[i]);
+    }
+}
+
 void command_bound(job *job, const problem *p, value *result) {
     require_supported(job, p);
     output *file = p->settings.output ? output_open(job, p->settings.output) : NULL;
@@ -250,6 +264,8 @@ void command_bound(job *job, const problem *p, value *result) {
     if (job_time_left(job) == 0)
         add_note(result, "The time limit ended the search, so a longer one may do better.");
     prover_finish(pr);
+    if (b.evidence && figure_is_wanted(&p->settings))
+        keep_curve(job, &b, figure_material(&p->settings, result));
     if (file)
         write_curve(job, &b, file);
 }

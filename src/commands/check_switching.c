@@ -4,6 +4,7 @@
 #include "commands/greedy.h"
 #include "commands/prove_listed.h"
 #include "commands/verdict.h"
+#include "figure/pictures.h"
 #include "switching/one_step.h"
 
 #include <float.h>
@@ -202,6 +203,9 @@ verdict check_switching(prover *pr, const dynamics *mean) {
     job_poll(job);
     switching_prover *sp = switching_prover_new(pr, f.size);
     prove_growth(sp, &f, step, &growth);
+    value *material = figure_material(&p->settings, result);
+    if (material && sp->facts.upper < 0)
+        put_copy(material, "norm", rlstab_get(sp->evidence, "upper"));
     verdict seeming = judge(job, p, &growth);
     witness diverging = {0};
     if (seeming == UNDECIDED && sp->facts.verdict == UNDECIDED)

@@ -11,6 +11,8 @@
 void command_inspect(job *job, const model *m, value *result);
 void command_check(job *job, const problem *p, value *result);
 void command_region(job *job, const problem *p, value *result);
+/* For two parameters in --over. Gives the problem of one of its rows. */
+const problem *command_region_map(job *job, const model *m, const settings *s, value *result);
 void command_bound(job *job, const problem *p, value *result);
 void command_simulate(job *job, const problem *p, value *result);
 void command_jsr(job *job, const settings *s, const tensor *matrices, value *result);

@@ -1,6 +1,7 @@
 /* `jsr`: bounds on the joint spectral radius of a listed set. */
 #include "commands/command.h"
 #include "commands/prover.h"
+#include "figure/pictures.h"
 #include "jsr/engine.h"
 
 #include <math.h>
@@ -45,4 +46,9 @@ void command_jsr(job *job, const settings *s, const tensor *matrices, value *res
     put_number(result, "linear_programs", (double)answer.linear_programs);
     put_list(result, "notes");
     put_summary(job, s, &answer, result);
+    value *material = figure_material(s, result);
+    if (material)
+        put_copy(material, "rounds", answer.rounds);
+    if (material && matrices->shape[1] == 2)
+        put_copy(material, "evidence", answer.evidence);
 }

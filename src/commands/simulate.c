@@ -4,6 +4,7 @@
 #include "experiment/ensemble.h"
 #include "experiment/summary.h"
 #include "experiment/tables.h"
+#include "figure/pictures.h"
 #include "model/fingerprint.h"
 
 static void refuse_with_mean(job *job, const settings *s, option_id id, bool conflicts) {
@@ -23,7 +24,7 @@ static void check_options(job *job, const settings *s) {
     settings_require(job, s, OPTION_STEPS);
     refuse_with_mean(job, s, OPTION_SEEDS, s->seeds > 1);
     refuse_with_mean(job, s, OPTION_SKIPPING, s->skipping == SKIPPING_ON);
-    if (s->record_every && !s->output && !settings_want_areas(s))
+    if (s->record_every && !s->output && !s->figure && !settings_want_areas(s))
         job_fail(job, RLSTAB_BAD_INPUT,
                  "--record-every needs --output, --measure, --sweep or --summary");
     require_distinct(job, s->output, s->summary);
@@ -62,4 +63,6 @@ void command_simulate(job *job, const problem *p, value *result) {
         write_records(job, output_open(job, s->output), e);
     if (s->summary)
         write_cells(job, output_open(job, s->summary), rlstab_get(result, "cells"));
+    if (s->figure)
+        add_figure(picture_of_runs, (scene){job, .problem = p, .experiment = e}, result, NULL);
 }

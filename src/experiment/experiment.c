@@ -80,8 +80,8 @@ experiment *experiment_new(job *job, const problem *first, value *result) {
     e->records_weights = e->policies || settings_measure(s, MEASURE_WEIGHTS);
     e->record_width = record_width(e);
     e->record_every = s->record_every ? s->record_every : records_each_step(e);
-    e->follows_curves = s->output || settings_want_areas(s);
-    e->most_records = s->output ? records_up_to(e, s->steps) : 0;
+    e->follows_curves = s->output || s->figure || settings_want_areas(s);
+    e->most_records = s->output || s->figure ? records_up_to(e, s->steps) : 0;
     require_within_limits(job, e);
     for (size_t cell = 1; cell < e->cell_count; cell++) {
         job_mark_t mark = job_mark(job);

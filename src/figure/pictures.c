@@ -10,6 +10,18 @@ static bool output_is_figure(const settings *s) {
 
 bool figure_is_wanted(const settings *s) { return s->figure || output_is_figure(s); }
 
+value *figure_material(const settings *s, value *result) {
+    return figure_is_wanted(s) ? put_object(result, "figure") : NULL;
+}
+
+pen verdict_pen(value *panel, const char *verdict) {
+    role role = strcmp(verdict, verdict_name(STABLE)) == 0     ? ROLE_STABLE
+                : strcmp(verdict, verdict_name(UNSTABLE)) == 0 ? ROLE_UNSTABLE
+                : strcmp(verdict, verdict_name(MARGINAL)) == 0 ? ROLE_MARGINAL
+                                                               : ROLE_UNDECIDED;
+    return (pen){panel, role, verdict};
+}
+
 output *figure_open(job *job, const settings *s) {
     return output_is_figure(s) ? output_open(job, s->output) : NULL;
 }
@@ -21,13 +33,14 @@ typedef struct attempt {
 
 static void try_to_draw(job *job, void *data) {
     const attempt *a = data;
-    if (!a->draw)
-        job_fail(job, RLSTAB_BAD_INPUT, "this kind of result has none");
     a->draw(&a->scene);
     figure_finish(job, a->scene.figure);
 }
 
 void add_figure(picture *draw, scene s, value *result, output *file) {
+    value *material = value_new(s.job);
+    put_members(material, rlstab_get(result, "figure"));
+    s.material = material;
     s.result = result;
     s.figure = figure_new(s.job, result, rlstab_text(rlstab_get(result, "summary")));
     rlstab_status status = job_try(s.job, try_to_draw, &(attempt){draw, s});

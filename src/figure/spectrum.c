@@ -1,46 +1,11 @@
 /* `check` for a linear rule: the eigenvalues of its mean dynamics against the boundary. */
-#include "linear/spectrum.h"
-
+#include "figure/eigenvalues.h"
 #include "figure/pictures.h"
 
 #include <math.h>
 
-enum { CIRCLE_POINTS = 241 };
+enum { CIRCLE_POINTS = 721 };
 static const double ZOOM = 4; /* the second panel's reach, over the least stable mode's growth */
-
-typedef struct eigenvalues {
-    size_t count, leading;
-    double step; /* 0 for the ODE */
-    double *real, *imaginary;
-    double *growth, *frequency;
-    bool is_faint; /* rounding hides the side of the boundary that the leading one is on */
-} eigenvalues;
-
-static eigenvalues eigenvalues_of(job *job, const problem *p) {
-    const dynamics *mean = problem_dynamics((algebra){job, DOUBLES, 0}, p);
-    const matrix *a = dynamics_matrix(mean, p->settings.eta);
-    size_t n = a->rows;
-    double step = problem_constant_step(p), *room = NEW(job, double, 4 * n);
-    eigenvalues e = {n, 0, step, room, room + n, room + 2 * n, room + 3 * n, true};
-    if (!n)
-        return e;
-    const spectrum *of_a = spectrum_of(job, a);
-    for (size_t i = 0; i < n; i++) {
-        double complex z = of_a->values[i], shown = step > 0 ? 1 - step * z : -z;
-        e.real[i] = creal(shown);
-        e.imaginary[i] = cimag(shown);
-        /* |1 - step z| - 1, without the cancellation */
-        e.growth[i] = step > 0
-                          ? step * (step * cabs(z) * cabs(z) - 2 * creal(z)) / (cabs(shown) + 1)
-                          : creal(shown);
-        e.frequency[i] = step > 0 ? carg(shown) : cimag(shown);
-        if (e.growth[i] > e.growth[e.leading])
-            e.leading = i;
-    }
-    e.is_faint =
-        fabs(e.growth[e.leading]) <= (step > 0 ? step : 1) * spectrum_error(job, of_a, e.leading);
-    return e;
-}
 
 static void draw_half_plane(value *panel) {
     draw_stretch((pen){panel, ROLE_STABLE, "modes that decay"}, -INFINITY, 0);
@@ -54,6 +19,8 @@ static void draw_disc(value *panel) {
     draw_polygon((pen){panel, ROLE_STABLE, "modes that decay"}, x, y, CIRCLE_POINTS);
     draw_line((pen){panel, ROLE_BOUNDARY, "boundary of stability"}, x, y, CIRCLE_POINTS);
 }
+
+void draw_stable_set(value *panel, bool is_disc) { (is_disc ? draw_disc : draw_half_plane)(panel); }
 
 /* Those whose growth is within `reach` of zero. */
 static void draw_modes(job *job, value *panel, const eigenvalues *e, const double *x,
@@ -91,7 +58,7 @@ void picture_of_spectrum(const scene *s) {
         e.is_faint && e.count ? "; the least stable is within rounding of the boundary" : "");
     value *panel = panel_new(s->job, s->figure,
                              (panel_frame){title, {"real part"}, {"imaginary part"}, e.step > 0});
-    (e.step > 0 ? draw_disc : draw_half_plane)(panel);
+    draw_stable_set(panel, e.step > 0);
     draw_modes(s->job, panel, &e, e.real, e.imaginary, INFINITY);
     if (!e.is_faint)
         add_close_view(s, &e);

@@ -98,6 +98,9 @@ static void show_gap(const engine *e) {
     for (size_t b = 0; b < e->blocks.count; b++)
         upper = fmaxl(upper, unscaled(e, b, e->standings[b].upper));
     double gap = (double)(upper / best_lower(e) - 1);
+    value *round = put_object(value_member(e->parts, "rounds"), NULL);
+    put_number(round, "lower", (double)best_lower(e));
+    put_number(round, "upper", (double)upper);
     char stage[64];
     snprintf(stage, sizeof stage, "JSR from %.9Lg, gap %.1e", best_lower(e), gap);
     job_progress(e->job, stage, log(gap) / log(fmin(0.5, e->goal.tolerance.value)));
@@ -282,6 +285,7 @@ jsr_answer jsr_solve(job *job, const ball_set *set, jsr_goal goal) {
     e.answer.evidence = e.evidence = put_object(e.parts, "evidence");
     e.blocks = reduce_to_blocks(job, set, e.evidence);
     e.standings = NEW(job, standing, e.blocks.count);
+    e.answer.rounds = put_list(e.parts, "rounds");
     put_list(e.parts, "reserves");
     for (size_t b = 0; b < e.blocks.count; b++)
         start_from_row_sums(&e, b);

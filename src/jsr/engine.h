@@ -15,6 +15,7 @@ typedef enum jsr_ending { JSR_DONE, JSR_OUT_OF_TIME, JSR_CANCELLED, JSR_EXHAUSTE
 typedef struct jsr_answer {
     jsr_bounds bounds; /* what jsr_proved_bounds gave for the product and the evidence */
     const value *product, *evidence;
+    const value *rounds; /* a list of `lower` and `upper` along the way, in floating point */
     jsr_ending ending;
     size_t vertices, linear_programs;
 } jsr_answer;

@@ -50,7 +50,7 @@ static const option OPTIONS[OPTION_COUNT] = {
     [OPTION_MEAN] = {{"mean", NULL, "check region simulate",
         "the averaged update in place of the sampled one"}, FLAG, AT(mean)},
     [OPTION_OVER] = {{"over", "PARAMETER", "region",
-        "what varies: discount, lambda, eta, regularization or step-size"}, TEXT, AT(over)},
+        "what varies: discount, lambda, eta, regularization or step-size; two, as in eta,step-size, give a map"}, TEXT, AT(over)},
     [OPTION_EXACT] = {{"exact", NULL, "region",
         "give each end as a rational or an algebraic number"}, FLAG, AT(exact)},
     [OPTION_PROOF] = {{"proof", "auto|on|off", "check region bound",

@@ -109,6 +109,8 @@ static void write_axis(FILE *script, const value *panel, const char *name) {
         fprintf(script, "unset %stics\n", name);
     else
         fprintf(script, "set %stics %.3e out nomirror scale 0.6,0.3\n", name, step);
+    /* Between ticks that are many decades apart, gnuplot would count out minor ones for ever. */
+    fprintf(script, log && step <= 10 ? "set m%stics default\n" : "unset m%stics\n", name);
     write_setting(script, *name == 'x' ? "xlabel" : "ylabel", text_at(axis, "label"));
     fputc('\n', script);
 }
@@ -165,7 +167,7 @@ static void write_style(FILE *script, const value *series) {
                                                     : 2);
     else
         fprintf(script, "%s linewidth %g dashtype %s",
-                has(series, "kind", "arrow") ? "vectors head filled size screen 0.014,20 fixed"
+                has(series, "kind", "arrow") ? "vectors head filled size screen 0.009,20 fixed"
                                              : "lines",
                 number_at(series, "width"),
                 has(series, "dashes", "solid")    ? "solid"

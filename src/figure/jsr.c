@@ -28,10 +28,14 @@ static void add_gap_panels(const scene *s, bool with_bounds) {
         upper[k] = bound_in(bounds, "upper");
         gap[k] = upper[k] == lower[k] ? 0 : fmax(upper[k] / lower[k] - 1, 0);
     }
-    figure_axis x = {"round of the search", false, 0, (double)(count < 5 ? 5 : count + 1)};
-    value *panel = panel_new(s->job, s->figure,
-                             (panel_frame){"The closing gap", x, {"upper / lower - 1", true}});
     double tolerance = bound_in(rlstab_get(s->result, "parameters"), "tolerance");
+    figure_axis y = {"upper / lower - 1", true, fmin(tolerance / 100, 0.01), 1};
+    for (size_t k = 0; k < count; k++) {
+        y.upper = gap[k] < 1e100 ? fmax(y.upper, 2 * gap[k]) : y.upper;
+        y.lower = gap[k] > 0 ? fmin(y.lower, gap[k] / 2) : y.lower;
+    }
+    figure_axis x = {"round of the search", false, 0, (double)(count < 5 ? 5 : count + 1)};
+    value *panel = panel_new(s->job, s->figure, (panel_frame){"The closing gap", x, y});
     draw_segment((pen){panel, ROLE_BOUNDARY, "tolerance"}, -INFINITY, tolerance, INFINITY,
                  tolerance);
     draw_line((pen){panel, ROLE_DATA, "in floating point"}, round, gap, count);

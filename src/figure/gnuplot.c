@@ -90,6 +90,16 @@ static void write_terminal(const page *p, rlstab_format format) {
     fputs(" enhanced background 'white'\nset clip two\nset multiplot\n", p->script);
 }
 
+/* gnuplot's own series takes time in proportion to the factor between two ticks. */
+static void write_sparse_decades(FILE *script, const char *name, double lower, double upper,
+                                 int stride) {
+    int first = stride * (int)ceil(log10(lower) / stride);
+    fprintf(script, "set %stics out nomirror scale 0.6 (", name);
+    for (int power = first; power <= log10(upper); power += stride)
+        fprintf(script, "%s'10^{%d}' 1e%d", power > first ? ", " : "", power, power);
+    fputs(")\n", script);
+}
+
 static void write_axis(FILE *script, const value *panel, const char *name) {
     const value *axis = rlstab_get(panel, name);
     bool log = rlstab_boolean(rlstab_get(axis, "log"));
@@ -107,9 +117,10 @@ static void write_axis(FILE *script, const value *panel, const char *name) {
                                                      : 1);
     if (rlstab_boolean(rlstab_get(panel, "bare")))
         fprintf(script, "unset %stics\n", name);
+    else if (log && step > 10)
+        write_sparse_decades(script, name, lower, upper, (int)lround(log10(step)));
     else
         fprintf(script, "set %stics %.3e out nomirror scale 0.6,0.3\n", name, step);
-    /* Between ticks that are many decades apart, gnuplot would count out minor ones for ever. */
     fprintf(script, log && step <= 10 ? "set m%stics default\n" : "unset m%stics\n", name);
     write_setting(script, *name == 'x' ? "xlabel" : "ylabel", text_at(axis, "label"));
     fputc('\n', script);

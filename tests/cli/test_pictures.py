@@ -6,8 +6,9 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from program import ROOT, answer, command_line, example, output, refusal
 from scipy.spatial import ConvexHull
+
+from program import ROOT, answer, command_line, example, output, refusal
 
 CLOCK = ("example:cycle-8", "--algorithm", "differential-td")
 SCALAR = ("example:scalar-q", "--algorithm", "q-learning", "--step-size", "0.1")
@@ -172,3 +173,8 @@ def test_runs_that_reach_zero_or_overflow_still_plot(step, steps, seeds, tmp_pat
     result = answer("simulate", model, **options, plot=tmp_path / "a.svg")
     assert np.isfinite(points_of(series_of(result))).all()
     assert "step" in texts_of(tmp_path / "a.svg")
+
+
+def test_an_axis_of_a_hundred_decades_plots(tmp_path):
+    output("bound", *SCALAR, steps=1000, plot=tmp_path / "a.png")
+    assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")

@@ -188,7 +188,7 @@ def test_misspelt_option(words, nearest):
 @pytest.mark.parametrize(
     ("options", "parts"),
     [
-        ({}, ["--algorithm"]),
+        ({"certificate": "proof.json"}, ["--certificate", "--algorithm"]),
         ({"algorithm": "q-lerning"}, ["q-lerning", "q-learning"]),
         (TD | {"eta": "NaN"}, ["--eta", "NaN"]),
         (TD | {"eta": "1/0"}, ["--eta", "zero"]),
@@ -202,7 +202,7 @@ def test_misspelt_option(words, nearest):
         (TD | {"threads": "two"}, ["--threads", "two"]),
         (TD | {"seeds": 2}, ["--seeds", "check"]),
         (TD | {"regularization": 1}, ["--regularization", "differential-td"]),
-        (Q | {"eta": 1}, ["--eta", "q-learning"]),
+        (Q | {"lambda": 0.5}, ["--lambda", "q-learning"]),
         (Q | {"discount": 2}, ["--discount", "2"]),
     ],
     ids=str,
@@ -230,7 +230,7 @@ def test_analysis_that_cannot_fit_says_so():
     states = 50_000
     rows = [[s, 0, (s + k) % states, 0.5] for s in range(states) for k in (1, s % 7 + 2)]
     message = refusal("check", {"states": states, "transitions": rows}, **TD)
-    assert_mentions(message, "50000 visited states", "limit")
+    assert_mentions(message, "50000 weights", "limit")
 
 
 def test_large_sparse_model_simulates_in_under_a_gigabyte(tmp_path):

@@ -20,7 +20,8 @@ def test_each_cell_is_a_plain_ensemble(tmp_path):
     lines = ["eta,step_size,seed,step,norm,reward_rate,distance_to_constants,value_error"]
     for index, (eta, step) in enumerate(cells):
         own, values = tmp_path / "cell.csv", {"eta": eta, "step_size": step}
-        alone = answer("simulate", "example:two-loops", output=own, **values, **LOOPS)
+        files = {"output": own, "summary": tmp_path / "summary.csv"}
+        alone = answer("simulate", "example:two-loops", **files, **values, **LOOPS)
         assert result["cells"][index] == values | alone["cells"][0]
         assert result["runs"][11 * index :][:11] == [{"cell": index} | r for r in alone["runs"]]
         field = step if step == 0.1 else f'"\'{step}"'

@@ -132,7 +132,7 @@ class LinearRule:
 
     def _function(self, document: dict[str, Any]) -> Callable[[Transition], Any]:
         if callable(self._parts[0]):
-            return self._parts[0]  # type: ignore[no-any-return]
+            return self._parts[0]
         counts = (document[key] for key in ("states", "actions", "states"))
         sizes = tuple(n if isinstance(n, int) else len(n) for n in counts)
         tables = [

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+
 from certificates import certified
 from linear_rules import SETTINGS, Rule, seeded_model
 from program import answer

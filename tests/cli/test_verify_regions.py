@@ -3,6 +3,7 @@
 from functools import cache
 
 import pytest
+
 from certificates import certified, changed, rejection
 from workloads import random_mdp
 

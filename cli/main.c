@@ -9,6 +9,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 enum { EXIT_INTERRUPTED = 128 + SIGINT };
 
@@ -94,8 +97,17 @@ static int answer(const arguments *given) {
                                               : EXIT_FAILURE;
 }
 
+/* Iterations free and allocate the same large arrays, whose pages would fault in anew each time. */
+static void keep_freed_memory(void) {
+#ifdef __GLIBC__
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 64 << 20);
+#endif
+}
+
 int main(int count, char **words) {
     threads_start();
+    keep_freed_memory();
     arguments given = arguments_read(count ? words + 1 : words);
     int status = EXIT_SUCCESS;
     if (given.help)

@@ -1,5 +1,6 @@
 #include "linear/second_moment_operator.h"
 
+#include "base/inlining.h"
 #include "sdp/dense.h"
 
 #include <cblas.h>
@@ -175,7 +176,8 @@ moment_operator *moment_operator_of(const jump_system *system) {
 /* With w = X u for each left factor u, and E = I - step diag(decay), the factors' share of
  * (X - M'XM) / step is H + H', where H sums v (E w - step / 2 sum of (u' w_l) v_l)' over the terms
  * u v'. This puts the bracket, times the probability, beside each v. */
-static void weigh_outcome(const moment_operator *op, double step, size_t at, const double *w) {
+EVERY_WIDTH static void weigh_outcome(const moment_operator *op, double step, size_t at,
+                                      const double *w) {
     size_t n = op->size, width = op->rank * n;
     const double *u = op->left + at * width;
     const double *restrict v = op->right + op->place_by_from[at] * width;

@@ -8,7 +8,7 @@
 enum { TEXT_COLUMN = 26, PAGE_WIDTH = 80 };
 
 static const char MODEL_HELP[] =
-    "MODEL is a JSON or .npz file, - for standard input, or example:NAME for a built-in one.";
+    "MODEL is a JSON, .npz or CSV file, - for standard input, or example:NAME for a built-in one.";
 
 static void print_option(const char *name, const char *argument, const char *text) {
     int column = printf("  --%s %s", name, argument ? argument : "");

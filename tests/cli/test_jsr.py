@@ -143,7 +143,6 @@ def test_an_interrupt_leaves_proved_bounds(tmp_path):
         command_line("jsr", tmp_path / "set.npy", json=True, certificate=tmp_path / "proof.json"),
         stdout=subprocess.PIPE,
         stderr=terminal,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         assert select.select([screen], [], [], 60)[0]
         assert b"gap" in os.read(screen, 1000)

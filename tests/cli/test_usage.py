@@ -126,7 +126,6 @@ def under_way(request, tmp_path):
         stdout=subprocess.PIPE,
         stderr=terminal,
         env={name: text for name, text in os.environ.items() if "NUM_THREADS" not in name},
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         try:
             assert select.select([screen], [], [], 60)[0]

@@ -3,6 +3,9 @@
 
 #include "rules/q_curve.h"
 
+/* For one drift: in a quick search, and in one that the user has asked for. */
+static const double QUICK_OPERATIONS = 1e8, MOST_OPERATIONS = 5e9;
+
 typedef enum search_outcome { FOUND, NOT_FOUND, LEAVES_SPAN, TOO_LARGE } search_outcome;
 
 /* Why no search can begin, if one drift may take `operations`; NOT_FOUND if one can. */

@@ -1,9 +1,9 @@
 /* `bound`: how far sampled Q-learning can be from its fixed point after a number of steps. */
+#include "analysis/material.h"
 #include "bound/search.h"
 #include "commands/command.h"
-#include "commands/verdict.h"
-#include "figure/pictures.h"
 #include "proof/error_bound.h"
+#include "prover/prover.h"
 #include "simulate/simulation.h"
 #include "switching/fixed_point.h"
 #include "switching/of_dynamics.h"
@@ -12,39 +12,8 @@
 #include <inttypes.h>
 #include <math.h>
 
-/* For one drift: in a quick search, and in one that the user has asked for. */
-static const double QUICK_OPERATIONS = 1e8, MOST_OPERATIONS = 5e9;
 /* Relative allowances: for floating point, and for another FLINT's balls in a claim. */
 static const double ROUNDING = 1e-6, CLAIM_ROOM = 1e-12;
-
-/* ---- For `check` ---- */
-
-static void propose_copy(job *job, void *found, value *claim, value *evidence) {
-    (void)job, (void)claim;
-    put_members(evidence, found);
-}
-
-verdict check_sampled_by_drift(prover *pr) {
-    job *job = pr->proof.job;
-    const problem *p = pr->proof.problem;
-    if (!q_samples_describe(p))
-        return UNDECIDED;
-    value *evidence = value_new(job);
-    search_outcome outcome = find_bounded_moments(
-        job, p, pr->is_required ? MOST_OPERATIONS : QUICK_OPERATIONS, evidence);
-    if (outcome == TOO_LARGE && search_obstacle(job, p, MOST_OPERATIONS) == NOT_FOUND)
-        add_note(pr->result, "The test of the sampled run would take more than a few seconds, and "
-                             "was left out. `rlstab bound` and --proof on run it.");
-    if (outcome != FOUND)
-        return UNDECIDED;
-    bool is_proved = prover_attempt_sampled(pr, propose_copy, evidence) == STABLE;
-    if (!is_proved && p->settings.proof != PROOF_OFF && !pr->was_too_large)
-        return UNDECIDED;
-    prefix_text(job, pr->result, "reason",
-                "A Lyapunov function of the weights falls by more than the noise makes it grow, so "
-                "the sampled run's second moments stay bounded; `rlstab bound` gives a figure.");
-    return STABLE;
-}
 
 /* ---- Finding a bound ---- */
 

@@ -6,11 +6,10 @@
 #pragma once
 
 #include "base/reader.h"
-#include "rules/rule.h"
+#include "check/check.h"
+#include "region/region.h"
 
 void command_inspect(job *job, const model *m, value *result);
-void command_check(job *job, const problem *p, value *result);
-void command_region(job *job, const problem *p, value *result);
 /* For two parameters in --over. Gives the problem of one of its rows. */
 const problem *command_region_map(job *job, const model *m, const settings *s, value *result);
 void command_bound(job *job, const problem *p, value *result);

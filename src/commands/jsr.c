@@ -1,8 +1,8 @@
 /* `jsr`: bounds on the joint spectral radius of a listed set. */
 #include "commands/command.h"
-#include "commands/prover.h"
 #include "figure/pictures.h"
 #include "jsr/engine.h"
+#include "prover/prover.h"
 
 #include <math.h>
 

@@ -1,9 +1,9 @@
 /* `verify`: from a certificate's file to the checker. */
 #include "commands/command.h"
-#include "commands/prover.h"
 #include "io/json.h"
 #include "io/matrices.h"
 #include "proof/evidence.h"
+#include "prover/prover.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "experiment/cells.h"
 
-#include "commands/command.h"
+#include "check/check.h"
 
 #include <math.h>
 
@@ -53,18 +53,6 @@ const char *cell_label(job *job, const settings *s, size_t cell) {
         label = job_format(job, "%s%s%s=%s", label, k ? ", " : "", option_name(s->sweep.axes[k].id),
                            value_on_axis(&s->sweep, k, cell));
     return label;
-}
-
-const value *quick_check(job *job, const model *m, settings s, double seconds) {
-    s.command = "check";
-    s.proof = PROOF_OFF;
-    value *result = value_new(job);
-    const problem *p = problem_new(job, m, &s);
-    problem_describe(job, p, result);
-    job_set_time_limit(job, seconds);
-    command_check(job, p, result);
-    job_set_time_limit(job, s.time_limit.value);
-    return result;
 }
 
 typedef struct judged_cell {

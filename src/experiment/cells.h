@@ -8,7 +8,5 @@ const problem *cell_problem(job *job, const problem *first, size_t cell);
 void put_cell(job *job, value *object, const settings *s, size_t cell); /* its swept values */
 const char *cell_label(job *job, const settings *s, size_t cell);       /* "eta=2, lambda=0.5" */
 
-/* What `check` says with these settings, in about that time at most. */
-const value *quick_check(job *job, const model *m, settings s, double seconds);
 /* Puts `verdict` and `question` in each object of the list. */
 void put_cell_verdicts(job *job, const problem *first, value *cells);

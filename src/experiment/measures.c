@@ -1,6 +1,6 @@
 #include "experiment/measures.h"
 
-#include "commands/limit.h"
+#include "analysis/limit.h"
 #include "experiment/solutions.h"
 #include "model/tables.h"
 #include "rules/td_error.h"

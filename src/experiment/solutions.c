@@ -1,8 +1,8 @@
 #include "experiment/solutions.h"
 
-#include "commands/control_result.h"
-#include "commands/limit.h"
-#include "experiment/cells.h"
+#include "analysis/control_result.h"
+#include "analysis/limit.h"
+#include "check/check.h"
 #include "rules/td_error.h"
 #include "simulate/weights.h"
 

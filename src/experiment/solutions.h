@@ -1,7 +1,7 @@
 /* What a run should learn. Each function fails, and says why, where there is no such thing. */
 #pragma once
 
-#include "commands/distance.h"
+#include "analysis/distance.h"
 #include "rules/rule.h"
 
 /* The target's values for each state or, for a control rule, the optimal ones for each pair. */

@@ -1,6 +1,6 @@
 #include "experiment/trajectory.h"
 
-#include "commands/control_limit.h"
+#include "analysis/control_limit.h"
 #include "simulate/mean.h"
 #include "switching/of_dynamics.h"
 #include "switching/orbit.h"

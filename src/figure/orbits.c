@@ -1,7 +1,7 @@
 /* `check` for a rule with a maximum: trajectories of the mean dynamics, from the ball of the norm
  * that the checker passed, or beside the witness of divergence. */
-#include "commands/control_limit.h"
-#include "commands/divergence.h"
+#include "analysis/control_limit.h"
+#include "analysis/divergence.h"
 #include "figure/pictures.h"
 #include "simulate/weights.h"
 #include "switching/of_dynamics.h"

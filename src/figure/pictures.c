@@ -4,16 +4,6 @@
 
 #include <string.h>
 
-static bool output_is_figure(const settings *s) {
-    return s->output && strstr("inspect check region jsr", s->command);
-}
-
-bool figure_is_wanted(const settings *s) { return s->figure || output_is_figure(s); }
-
-value *figure_material(const settings *s, value *result) {
-    return figure_is_wanted(s) ? put_object(result, "figure") : NULL;
-}
-
 pen verdict_pen(value *panel, const char *verdict) {
     role role = strcmp(verdict, verdict_name(STABLE)) == 0     ? ROLE_STABLE
                 : strcmp(verdict, verdict_name(UNSTABLE)) == 0 ? ROLE_UNSTABLE

@@ -1,6 +1,7 @@
 /* Each command's picture, made from its finished result. */
 #pragma once
 
+#include "analysis/material.h"
 #include "base/reader.h"
 #include "figure/figure.h"
 #include "io/file.h"
@@ -22,11 +23,6 @@ typedef void picture(const scene *s);
 picture picture_of_spectrum, picture_of_orbits, picture_of_comparison, picture_of_region,
     picture_of_map, picture_of_runs, picture_of_bound, picture_of_jsr, picture_of_transitions;
 
-/* Whether --figure asks for one, or --output does. */
-bool figure_is_wanted(const settings *s);
-/* An object in which a command leaves what its picture needs and its result lacks, or NULL if no
- * figure is wanted. */
-value *figure_material(const settings *s, value *result);
 /* Before the work: the file that is to hold the figure, or NULL. */
 output *figure_open(job *job, const settings *s);
 /* After the work. A picture that fails must not cost the answer, so it leaves a figure with only a

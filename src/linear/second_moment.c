@@ -1,6 +1,6 @@
 #include "linear/second_moment.h"
 
-#include "sdp/dense.h"
+#include "algebra/arrays.h"
 
 #include <cblas.h>
 #include <float.h>

@@ -1,6 +1,6 @@
 #include "linear/second_moment_cover.h"
 
-#include "sdp/dense.h"
+#include "algebra/arrays.h"
 
 #include <cblas.h>
 #include <math.h>

@@ -2,7 +2,7 @@
  * passes 1 only where K is singular: at the roots of a quadratic eigenvalue problem. */
 #include "linear/second_moment_crossings.h"
 
-#include "sdp/dense.h"
+#include "algebra/arrays.h"
 
 #include <cblas.h>
 #include <lapacke.h>

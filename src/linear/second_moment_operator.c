@@ -1,7 +1,7 @@
 #include "linear/second_moment_operator.h"
 
+#include "algebra/arrays.h"
 #include "base/inlining.h"
-#include "sdp/dense.h"
 
 #include <cblas.h>
 #include <math.h>

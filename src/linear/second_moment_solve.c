@@ -2,8 +2,8 @@
  * and to (I - P) / step on their differences. The preconditioner inverts the two in turn. */
 #include "linear/second_moment_solve.h"
 
+#include "algebra/arrays.h"
 #include "algebra/stationary.h"
-#include "sdp/dense.h"
 
 #include <cblas.h>
 #include <lapacke.h>

@@ -1,6 +1,6 @@
 #include "sdp/map.h"
 
-#include "sdp/dense.h"
+#include "algebra/arrays.h"
 
 #include <cblas.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "sdp/schur.h"
 
-#include "sdp/dense.h"
+#include "algebra/arrays.h"
 
 #include <cblas.h>
 #include <string.h>

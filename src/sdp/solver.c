@@ -1,6 +1,6 @@
 /* A primal-dual interior-point method, with the Nesterov-Todd scaling and Mehrotra's predictor and
  * corrector. Each constraint's slack S stays exactly feasible; its dual Z need not start so. */
-#include "sdp/dense.h"
+#include "algebra/arrays.h"
 #include "sdp/schur.h"
 
 #include <cblas.h>

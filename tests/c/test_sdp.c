@@ -1,7 +1,7 @@
 /* The structured solver against CSDP, which gets each problem as plain matrices. */
 #include "support.h"
 
-#include "sdp/dense.h"
+#include "algebra/arrays.h"
 #include "sdp/sdp.h"
 
 #include <csdp/declarations.h>

@@ -1,6 +1,6 @@
-#include "commands/prove_between.h"
 #include "io/examples.h"
 #include "proof/switching.h"
+#include "prover/between.h"
 #include "support.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* One ray as evidence for a whole range of a parameter. */
 #include "support.h"
 
-#include "commands/divergence.h"
+#include "analysis/divergence.h"
 #include "io/examples.h"
 #include "proof/kinds.h"
 

@@ -1,6 +1,6 @@
 #include "jsr/quadratic/probe.h"
 
-#include "sdp/dense.h"
+#include "algebra/arrays.h"
 
 #include <cblas.h>
 #include <float.h>

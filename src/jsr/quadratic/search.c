@@ -6,8 +6,8 @@
  * leap: where it can be met, the solver ends at the centre of the forms that meet it. */
 #include "jsr/quadratic/search.h"
 
+#include "algebra/arrays.h"
 #include "jsr/quadratic/monomials.h"
-#include "sdp/dense.h"
 
 #include <cblas.h>
 #include <float.h>

@@ -215,6 +215,16 @@ static step_list transient_cycles(algebra algebra, const problem *p) {
     return steps_picked(&all, kept, count);
 }
 
+static bool can_leave_visited_span(algebra algebra, const problem *p) {
+    uint32_t *states = NEW(algebra.job, uint32_t, p->model->states);
+    size_t count = 0;
+    for (uint32_t state = 0; state < p->model->states; state++)
+        if (p->chain->reachable[state])
+            states[count++] = state;
+    return visited_span(algebra, p).rank <
+           feature_span_of(algebra, &p->features, states, count).rank;
+}
+
 /* What transient states leave of h outside the visited features' span only decays. */
 static jump_system decay_alone(algebra algebra, const problem *p) {
     uint32_t *node = NEW(algebra.job, uint32_t, 1);
@@ -236,7 +246,7 @@ jump_parts problem_jumps(const problem *p, const dynamics *mean) {
     }
     bool decays =
         p->settings.regularization.value != 0 || problem_varied(p) == OPTION_REGULARIZATION;
-    if (decays && visited_span(algebra, p).rank < p->features.count)
+    if (decays && can_leave_visited_span(algebra, p))
         parts.part[parts.count++] = decay_alone(algebra, p);
     return parts;
 }

@@ -64,6 +64,16 @@ def test_transient_states_can_blow_up_on_their_own():
     assert certified("check", lingering(2), algorithm="td", step_size=0.5)[0]["verdict"] == "stable"
 
 
+def test_h_decays_alone_only_if_transient_states_move_it_off_the_visited_span():
+    def growth(features):
+        model = lingering(1) | {"features": features}
+        result, _ = certified("check", model, algorithm="tdrc", step_size=0.01, regularization=1e-3)
+        return result["second_moment_growth"]
+
+    assert growth([[3, 4], [3, 4]]) == pytest.approx(growth([[5], [5]]))
+    assert growth([[4, 3], [3, 4]]) == pytest.approx((1 - 0.01 * 1e-3) ** 2)
+
+
 def test_tiny_steps_keep_their_digits():
     result = answer("check", TWO_CYCLE, algorithm="td", step_size=1e-14, proof="off")
     assert result["verdict"] == "stable"

@@ -95,13 +95,15 @@ static void check_joint(const proof *p, const stretch *before, const stretch *af
             "nothing shows why the %s stretch is split at %.17g", verdict_name(after->verdict), at);
 }
 
+/* A run may well be stable where its averaged update is not. */
+static verdict answer_of(const stretch *s) { return s->is_of_mean ? UNDECIDED : s->verdict; }
+
 static void check_threshold(const proof *p, const stretches *all) {
     const stretch *first = all->items;
     const value *claimed = member_of(p, p->claim, "threshold");
     bool is_over_eta = problem_varied(p->problem) == OPTION_ETA;
-    bool is_known =
-        first->verdict == STABLE && all->count > 1 && all->items[1].verdict != UNDECIDED;
-    bool follows = is_over_eta && first->verdict == UNSTABLE ? rlstab_number(claimed) == 0
+    bool is_known = first->verdict == STABLE && all->count > 1 && answer_of(first + 1) != UNDECIDED;
+    bool follows = is_over_eta && answer_of(first) == UNSTABLE ? rlstab_number(claimed) == 0
                    : is_over_eta && is_known ? value_equal(claimed, first->upper.printed)
                                              : rlstab_kind_of(claimed) == RLSTAB_NULL;
     require(p, follows, "`threshold` is not the first value at which stability is lost");

@@ -101,15 +101,20 @@ static void put_exact_ends(job *job, const region *r, const interval *range, val
         put_exact_end(job, ends, "upper_exact", range->exact_upper);
 }
 
+static bool has_own_question(const problem *p, question answered, const interval *range) {
+    return answered == SAMPLED_QUESTION && is_only_of_mean(p, range);
+}
+
 /* The first eta that is not stable, if there is one and it is known. */
-static void put_threshold(const problem *p, const region *r, value *claim) {
+static void put_threshold(const problem *p, question answered, const region *r, value *claim) {
     const interval *first = r->intervals;
     put_null(claim, "threshold");
     if (problem_varied(p) != OPTION_ETA)
         return;
-    if (first->verdict == UNSTABLE)
+    if (first->verdict == UNSTABLE && !has_own_question(p, answered, first))
         put_number(claim, "threshold", 0);
-    else if (first->verdict == STABLE && r->interval_count > 1 && first[1].verdict != UNDECIDED)
+    else if (first->verdict == STABLE && r->interval_count > 1 && first[1].verdict != UNDECIDED &&
+             !has_own_question(p, answered, first + 1))
         put_number(claim, "threshold", first->upper);
 }
 
@@ -129,10 +134,10 @@ region put_stretches(job *job, const problem *p, const region *of_mean, const re
         put_number(ends, "upper", range->upper);
         if (is_proved && p->settings.exact)
             put_exact_ends(job, &answer, range, ends);
-        if (answered == SAMPLED_QUESTION && is_only_of_mean(p, range))
+        if (has_own_question(p, answered, range))
             put_text(ends, "question", "%s", question_name(MEAN_QUESTION));
     }
-    put_threshold(p, &answer, claim);
+    put_threshold(p, answered, &answer, claim);
     put_boolean(claim, "proved", is_proved);
     return answer;
 }

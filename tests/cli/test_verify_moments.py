@@ -13,6 +13,7 @@ CASES = {
     "two parts": ("check", lingering(2), {"step_size": 0.5}),
     "region": ("region", TWO_CYCLE, {"over": "step-size"}),
     "discounts": ("region", TWO_CYCLE, {"over": "discount", "step_size": 0.1}),
+    "etas": ("region", TWO_CYCLE, {"over": "eta", "step_size": 1.98}),
 }
 RUN = "evidence.sampled."
 FIRST, LAST = RUN + "pieces.0.", RUN + "pieces.-1."
@@ -57,6 +58,8 @@ CHANGES = [
         "only a piece of step sizes",
     ),
     ("discounts", {FIRST + "direction": [0]}, "not negative"),
+    # The smallest eta are unstable only for the averaged update: the run is stable there.
+    ("etas", {"claim.threshold": 0}, "`threshold` is not"),
 ]
 
 

@@ -13,12 +13,16 @@
 #include <flint/fmpz_mat.h>
 #include <flint/fmpz_poly.h>
 #if __FLINT_VERSION >= 3
+#include <flint/acb.h>
 #include <flint/acb_mat.h>
+#include <flint/arb.h>
 #include <flint/arb_fmpz_poly.h>
 #include <flint/arb_mat.h>
 #include <flint/arb_poly.h>
 #else
+#include <acb.h>
 #include <acb_mat.h>
+#include <arb.h>
 #include <arb_fmpz_poly.h>
 #include <arb_mat.h>
 #include <arb_poly.h>

@@ -3,6 +3,7 @@
 #include "jsr/reduce.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum { MOST_SWEEPS = 200, LEAST_IMBALANCE = 3 };
 static const long ABSENT = -((long)1 << 30); /* the exponent of zero */

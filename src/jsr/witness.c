@@ -2,6 +2,7 @@
 
 #include "jsr/search.h"
 
+#include <flint/ulong_extras.h>
 #include <math.h>
 
 enum { LEAST_VECTOR_SIZE = 8, SQUARINGS = 46, FIRST_PRECISION = 256, ATTEMPTS = 4 };

@@ -13,6 +13,17 @@ static double descartes_seconds(const arb_poly_t q, const fmpq *low, slong preci
            length * (length * (is_short ? ball_scaling_seconds(precision) : product) + 2 * product);
 }
 
+/* c(x) becomes c(x + by), by Horner's rule. FLINT 3 has only a function that picks its own method,
+ * which would change the cost and the width of the balls. */
+static void shift_argument(arb_ptr c, slong length, const arb_t by, slong precision) {
+    for (slong first = length - 2; first >= 0; first--)
+        for (slong k = first; k < length - 1; k++)
+            if (arb_is_one(by))
+                arb_add(c + k, c + k, c + k + 1, precision);
+            else
+                arb_addmul(c + k, c + k + 1, by, precision);
+}
+
 bool surely_has_no_root(job *job, const arb_poly_t q, const fmpq_t low, const fmpq_t high,
                         slong precision) {
     slong length = arb_poly_length(q);
@@ -22,7 +33,7 @@ bool surely_has_no_root(job *job, const arb_poly_t q, const fmpq_t low, const fm
     arb_ptr from = c + length, width = from + 1, power = from + 2;
     _arb_vec_set_round(c, q->coeffs, length, precision);
     arb_set_fmpq(from, low, precision);
-    _arb_poly_taylor_shift_horner(c, from, length, precision);
+    shift_argument(c, length, from, precision);
     if (high) { /* x = low + width / (1 + y) takes y >= 0 and its limit onto the interval */
         arb_set_fmpq(width, high, precision);
         arb_sub(width, width, from, precision);
@@ -31,7 +42,7 @@ bool surely_has_no_root(job *job, const arb_poly_t q, const fmpq_t low, const fm
             arb_mul(c + k, c + k, power, precision);
         _arb_poly_reverse(c, c, length, length);
         arb_one(power);
-        _arb_poly_taylor_shift_horner(c, power, length, precision);
+        shift_argument(c, length, power, precision);
     }
     bool keeps_sign = length > 0;
     for (slong k = 0; k < length; k++)

@@ -1,5 +1,7 @@
 #include "base/exact.h"
 
+#include "base/decimal.h"
+
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
@@ -78,18 +80,31 @@ static void read_decimal(fmpq_t rational, const char *text) {
     fmpq_canonicalise(rational);
 }
 
-void rational_from_number(fmpq_t rational, number exact) {
-    /* Most numbers are short decimals, which need no printing: one of at most 15 digits that reads
-     * back as the double is its shortest. */
-    for (ulong scale = 1; !exact.text && scale <= UWORD(1000000000000000); scale *= 1000) {
-        double scaled = rint(exact.value * (double)scale);
-        if (fabs(scaled) < 1e15 && scaled / (double)scale == exact.value) {
-            fmpq_set_si(rational, (slong)scaled, scale);
-            return;
-        }
+/* 2 and 5 are the only factors that can cancel. */
+static void read_double(fmpq_t rational, double value) {
+    decimal d = decimal_of_double(value);
+    int twos = d.exponent, fives = d.exponent;
+    for (; twos < 0 && d.digits % 2 == 0; twos++)
+        d.digits /= 2;
+    for (; fives < 0 && d.digits % 5 == 0; fives++)
+        d.digits /= 5;
+    fmpz *power = fmpq_denref(rational);
+    fmpz_set_si(fmpq_numref(rational), value < 0 ? -(slong)d.digits : (slong)d.digits);
+    fmpz_set_ui(power, 5);
+    fmpz_pow_ui(power, power, (ulong)abs(fives));
+    fmpz_mul_2exp(power, power, (ulong)abs(twos));
+    if (d.exponent > 0) {
+        fmpz_mul(fmpq_numref(rational), fmpq_numref(rational), power);
+        fmpz_one(power);
     }
-    char buffer[SHORTEST_SIZE];
-    const char *text = exact.text ? exact.text : shortest_decimal(exact.value, buffer);
+}
+
+void rational_from_number(fmpq_t rational, number exact) {
+    const char *text = exact.text;
+    if (!text) {
+        read_double(rational, exact.value);
+        return;
+    }
     read_decimal(rational, text);
     const char *slash = strchr(text, '/');
     if (slash) {

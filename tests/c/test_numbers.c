@@ -1,9 +1,13 @@
 /* Exact numbers and schedules. */
+#include "base/decimal.h"
 #include "base/exact.h"
 #include "rules/schedule.h"
 #include "support.h"
 
+#include <fenv.h>
+#include <float.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -63,6 +67,58 @@ JOB_TEST(a_double_means_its_shortest_decimal) {
     }
 }
 
+static double draw_double(uint64_t *seed, int kind) {
+    int exponent = kind % 2 ? (int)draw_below(seed, 2097) - 1074 : (int)draw_below(seed, 110) - 50;
+    double fraction = kind % 3 ? fabs(fmod(draw_normal(seed) * M_PI, 1)) : 0;
+    return ldexp(1 + fraction, exponent);
+}
+
+/* Whether either decimal of that many digits beside `real` reads back as it. */
+static bool some_decimal_reads_back(double real, int digits) {
+    char text[40];
+    bool found = false;
+    for (int side = FE_DOWNWARD, tried = 0; tried < 2; side = FE_UPWARD, tried++) {
+        fesetround(side);
+        snprintf(text, sizeof text, "%.*e", digits - 1, real);
+        fesetround(FE_TONEAREST);
+        found |= strtod(text, NULL) == real;
+    }
+    return found;
+}
+
+static void printing_agrees_with_the_c_library(void **state) {
+    (void)state;
+    uint64_t seed = 2;
+    for (int i = 0; i < 30000; i++) {
+        double real = draw_double(&seed, i);
+        int digits = DBL_DECIMAL_DIG;
+        while (digits > 1 && some_decimal_reads_back(real, digits - 1))
+            digits--;
+        char ours[SHORTEST_SIZE], nearest[SHORTEST_SIZE];
+        assert_true(strtod(shortest_decimal(real, ours), NULL) == real);
+        assert_true((double)decimal_of_double(real).digits <= pow(10, digits));
+        snprintf(nearest, sizeof nearest, "%.*g",
+                 digits < DBL_DIG && isnormal(real) ? DBL_DIG : digits, real);
+        if (strtod(nearest, NULL) == real)
+            assert_string_equal(ours, nearest);
+    }
+}
+
+JOB_TEST(reading_agrees_with_the_c_library) {
+    uint64_t seed = 3;
+    for (int i = 0; i < 30000; i++) {
+        double real = draw_double(&seed, i);
+        /* Halfway to the next double is where rounding is hardest. */
+        long double written = i % 5 ? real : ((long double)real + nextafter(real, INFINITY)) / 2;
+        char text[40];
+        snprintf(text, sizeof text, "%.*Lg", 12 + (int)draw_below(&seed, 10), -written);
+        number parsed;
+        assert_null(number_parse(text, &parsed));
+        assert_true(parsed.value == strtod(text, NULL));
+        assert_string_equal(as_fraction(job, parsed), as_fraction(job, (number){0, text}));
+    }
+}
+
 static void comparison_sees_past_doubles(void **state) {
     (void)state;
     number above;
@@ -106,6 +162,8 @@ int main(void) {
                                        cmocka_unit_test(malformed_text_is_refused),
                                        cmocka_unit_test(shortest_decimals_are_pythons),
                                        cmocka_unit_test(a_double_means_its_shortest_decimal),
+                                       cmocka_unit_test(printing_agrees_with_the_c_library),
+                                       cmocka_unit_test(reading_agrees_with_the_c_library),
                                        cmocka_unit_test(comparison_sees_past_doubles),
                                        cmocka_unit_test(schedules_come_to_one_form),
                                        cmocka_unit_test(other_schedules_are_refused)};

@@ -48,7 +48,9 @@ set_target_properties(library PROPERTIES OUTPUT_NAME rlstab EXPORT_NAME rlstab)
 
 file(GLOB_RECURSE CLI_SOURCES CONFIGURE_DEPENDS cli/*.c)
 add_executable(cli ${CLI_SOURCES})
-target_link_libraries(cli PRIVATE core)
+# Loading LAPACKE binds its thousands of functions, which takes longer than a small analysis.
+find_library(LAPACKE NAMES liblapacke.a lapacke REQUIRED)
+target_link_libraries(cli PRIVATE ${LAPACKE} core)
 set_target_properties(cli PROPERTIES OUTPUT_NAME rlstab)
 
 include(cmake/install.cmake)

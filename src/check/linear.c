@@ -105,7 +105,7 @@ static const char *put_eigenvalue(const checking *c) {
     double step = c->step;
     double complex value = step > 0 ? 1 - step * c->modes.leading : -c->modes.leading;
     if (c->modes.verdict == MARGINAL)
-        value = step > 0 ? value / cabs(value) : CMPLX(0, cimag(value));
+        value = step > 0 ? value / cabs(value) : value - creal(value);
     rlstab_value *parts = put_object(c->result, "eigenvalue");
     put_number(parts, "real", creal(value));
     put_number(parts, "imaginary", fabs(cimag(value)));

@@ -12,7 +12,7 @@ double angle_in_degrees(double complex value, double step) {
 static double complex *unpack(job *job, const double *column, size_t n, double imaginary_sign) {
     double complex *vector = NEW(job, double complex, n);
     for (size_t i = 0; i < n; i++)
-        vector[i] = CMPLX(column[i], imaginary_sign ? imaginary_sign * column[n + i] : 0);
+        vector[i] = column[i] + I * (imaginary_sign ? imaginary_sign * column[n + i] : 0);
     return vector;
 }
 
@@ -30,12 +30,11 @@ sensitivity leading_sensitivity(job *job, double *a, size_t n, eigenvalue_score 
         return (sensitivity){NAN, NEW(job, double complex, n), NEW(job, double complex, n)};
     size_t best = 0;
     for (size_t i = 1; i < n; i++)
-        if (imaginary[i] >= 0 && score(CMPLX(real[i], imaginary[i]), step) >
-                                     score(CMPLX(real[best], imaginary[best]), step))
+        if (imaginary[i] >= 0 &&
+            score(real[i] + I * imaginary[i], step) > score(real[best] + I * imaginary[best], step))
             best = i;
     double is_complex = imaginary[best] > 0;
-    sensitivity s = {CMPLX(real[best], imaginary[best]),
-                     unpack(job, lefts + best * n, n, is_complex),
+    sensitivity s = {real[best] + I * imaginary[best], unpack(job, lefts + best * n, n, is_complex),
                      unpack(job, rights + best * n, n, -is_complex)};
     double complex overlap = 0;
     for (size_t i = 0; i < n; i++)

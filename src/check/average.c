@@ -60,9 +60,14 @@ verdict check_average_control(prover *pr, const dynamics *mean) {
     }
     verdict shown = check_switching(pr, mean);
     bool has_ray = rlstab_get(rlstab_get(pr->result, "witness"), "rate");
+    /* A table's modes may have an eigenvalue of 1 at every step. */
+    bool may_be_too_long =
+        !p->features.tabular || rlstab_get(pr->result, "growing_product") || shown == UNSTABLE;
     if (shown != STABLE)
         put_text(pr->result, "advice", "%s%s",
-                 problem_constant_step(p) > 0 && !has_ray ? "Try a smaller step size. " : "",
+                 problem_constant_step(p) > 0 && !has_ray && may_be_too_long
+                     ? "Try a smaller step size. "
+                     : "",
                  advice_for(p, has_theorem));
     return shown;
 }

@@ -82,9 +82,12 @@ void command_check(job *job, const problem *p, value *result) {
     if (!p->features.tabular && mean->size - mean->further < p->features.count)
         add_note(result,
                  "The %s span %zu of %zu dimensions. The analysis is on that "
-                 "span; outside it the weights stay as they start.",
+                 "span; outside it %s.",
                  p->rule->is_custom ? "rule's updates" : "visited features",
-                 mean->size - mean->further, p->features.count);
+                 mean->size - mean->further, p->features.count,
+                 p->chain->transient_count && !p->settings.iid
+                     ? "only transient states can move the weights"
+                     : "the weights stay as they start");
     if (mean->left && !p->features.tabular && !p->reference.count)
         add_note(result, "The features can express a constant, so J less eta times that part of "
                          "the weights never changes. Its zero eigenvalue is left out.");

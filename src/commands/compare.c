@@ -67,6 +67,19 @@ static const char *stable_rules(job *job, const value *rows) {
     return names;
 }
 
+/* `omitted` has a list of rules under each reason. */
+static void note_omitted(job *job, const value *omitted, value *result) {
+    for (size_t i = 0; i < rlstab_count(omitted); i++) {
+        const value *rules = rlstab_item(omitted, i);
+        const char *names = rlstab_text(rlstab_item(rules, 0));
+        for (size_t k = 1; k < rlstab_count(rules); k++)
+            names = job_format(job, "%s%s%s", names, k + 1 < rlstab_count(rules) ? ", " : " and ",
+                               rlstab_text(rlstab_item(rules, k)));
+        add_note(result, "%s %s left out: %s.", names, rlstab_count(rules) > 1 ? "are" : "is",
+                 rlstab_key(rules));
+    }
+}
+
 void command_compare(job *job, const model *m, const settings *s, value *result) {
     const option_id for_one_rule[] = {OPTION_CERTIFICATE, OPTION_MODES, OPTION_LYAPUNOV,
                                       OPTION_LYAPUNOV_RATE};
@@ -80,18 +93,23 @@ void command_compare(job *job, const model *m, const settings *s, value *result)
         if (settings_given(s, id) && !(OPTION_BIT(id) & NOT_PARAMETERS))
             put_setting(job, parameters, s, id);
     model_describe(m, result);
-    value *rows = put_list(result, "rules");
+    value *rows = put_list(result, "rules"), *omitted = value_new(job);
     for (size_t i = 0; rule_at(i); i++) {
         if (rule_at(i)->is_custom && !m->update.size)
             continue;
         job_mark_t mark = job_mark(job);
-        if (job_try(job, add_row, &(entry){m, settings_for(job, rule_at(i), s), rows}) != RLSTAB_OK)
-            add_note(result, "%s is left out: %s.", rule_at(i)->name, job_message(job));
+        if (job_try(job, add_row, &(entry){m, settings_for(job, rule_at(i), s), rows}) !=
+            RLSTAB_OK) {
+            value *alike = value_member(omitted, job_message(job));
+            put_text(alike ? alike : put_list(omitted, job_message(job)), NULL, "%s",
+                     rule_at(i)->name);
+        }
         job_poll(job);
         job_release(job, mark);
     }
     if (!rlstab_count(rows))
         job_fail(job, RLSTAB_BAD_INPUT, "no rule applies: %s", job_message(job));
+    note_omitted(job, omitted, result);
     const char *stable = stable_rules(job, rows);
     put_text(result, "summary", "%s%s", *stable ? "stable: " : "No rule was shown to be stable.",
              stable);

@@ -4,7 +4,7 @@
 #include <string.h>
 
 enum {
-    LABEL_WIDTH = 19,
+    LABEL_WIDTH = 21,
     LINE_WIDTH = 100,
     MOST_ENTRIES = 6,
     MOST_LINES = 12,
@@ -65,13 +65,20 @@ static int write_label(FILE *stream, const char *key) {
 }
 
 /* A bound keeps every digit, since rounding it could make it false. */
+static bool is_bound(const char *key) {
+    const char *const marks[] = {"lower",     "upper",    "threshold",
+                                 "rms_error", "_at_most", "_at_least"};
+    for (size_t i = 0; key && i < COUNT(marks); i++)
+        if (strstr(key, marks[i]))
+            return true;
+    return false;
+}
+
 static void write_number(FILE *stream, const char *key, double real) {
     char buffer[SHORTEST_SIZE];
-    bool is_bound =
-        key && (strstr(key, "lower") || strstr(key, "upper") || strstr(key, "threshold"));
     if (!isfinite(real))
         fputs(isnan(real) ? "not a number" : real > 0 ? "infinity" : "-infinity", stream);
-    else if (is_bound || real == floor(real) || (fabs(real) < 1.001 && fabs(real) > 0.999))
+    else if (is_bound(key) || real == floor(real) || (fabs(real) < 1.001 && fabs(real) > 0.999))
         fputs(shortest_decimal(real, buffer), stream);
     else
         fprintf(stream, "%.7g", real);

@@ -57,8 +57,8 @@ static void fit_parameters(job *job, problem *p) {
         s->discount = p->model->discount;
     else if (!settings_given(s, OPTION_DISCOUNT) && problem_varied(p) != OPTION_DISCOUNT)
         job_fail(job, RLSTAB_BAD_INPUT,
-                 "%s: %s needs a discount: give `discount` in the model, or --discount",
-                 p->model->source, r->name);
+                 "%s: the rule needs a discount: give `discount` in the model, or --discount",
+                 p->model->source);
     if (s->over)
         fit_varied(job, p);
     p->has_reward_rate = r->reward_rate == RATE_ALWAYS ||
@@ -138,8 +138,9 @@ static void fit_features(job *job, problem *p) {
     p->features = feature_map_of(m, p->rule->control);
     p->weights = m->weights.count ? m->weights : numbers_new(job, p->features.count);
     if (p->weights.count != p->features.count)
-        job_fail(job, RLSTAB_BAD_INPUT, "%s: weights: there are %zu, but %s has %zu on this model",
-                 m->source, m->weights.count, p->rule->name, p->features.count);
+        job_fail(job, RLSTAB_BAD_INPUT,
+                 "%s: weights: there are %zu, but the rule has %zu on this model", m->source,
+                 m->weights.count, p->features.count);
 }
 
 static void require_coverage(job *job, const problem *p) {

@@ -214,6 +214,12 @@ def test_check_compares_every_rule_that_applies():
     assert "emphatic-td" in output("check", "example:baird-td").splitlines()[0]
 
 
+def test_rules_left_out_for_one_reason_share_a_note():
+    notes = answer("check", {"states": 1, "transitions": [[0, 0, 0, 1, 1]]})["notes"]
+    (note,) = (note for note in notes if "needs a discount" in note)
+    assert note.startswith("td, emphatic-td, gtd2, tdc, tdrc and q-learning are left out")
+
+
 def test_rules_lists_each_update():
     listed = answer("rules")
     assert listed["tdrc"]["options"] == ["--eta", "--discount", "--regularization"]

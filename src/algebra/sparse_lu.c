@@ -44,7 +44,3 @@ sparse_lu *sparse_lu_new(const matrix *m, double most_operations) {
 void sparse_lu_solve(sparse_lu *factors, double *x) {
     klu_tsolve(factors->symbolic, factors->numeric, factors->size, 1, x, &factors->common);
 }
-
-void sparse_lu_solve_transposed(sparse_lu *factors, double *x) {
-    klu_solve(factors->symbolic, factors->numeric, factors->size, 1, x, &factors->common);
-}

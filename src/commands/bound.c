@@ -72,7 +72,7 @@ static void allow_for_rounding(q_curve *curve, const matrix *centre) {
     double relative = ROUNDING * ROUNDING + 16 * DBL_EPSILON / curve->shrink;
     curve->initial *= 1 + ROUNDING;
     curve->level *= 1 + ROUNDING;
-    curve->offset = 2 * curve->offset + relative * frobenius_norm(centre);
+    curve->offset = 2 * curve->offset + relative * matrix_norm(centre);
 }
 
 static error_bound find_bound(prover *pr) {

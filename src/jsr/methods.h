@@ -33,7 +33,7 @@ typedef struct method_report {
     size_t vertices, linear_programs;
 } method_report;
 
-/* A method keeps its state in the job's memory: under METHOD_BYTES, however many turns it gets. It
+/* A method keeps its state in the job's memory: under 500 MB, however many turns it gets. It
  * may use job_parallel. It does not poll, but returns soon once job_time_left is 0. */
 typedef struct method {
     const char *name;
@@ -44,7 +44,7 @@ typedef struct method {
     void (*write_evidence)(job *job, const void *state, value *evidence);
 } method;
 
-enum { METHOD_BYTES = 500000000, EVIDENCE_NUMBERS = 3000000 };
+enum { EVIDENCE_NUMBERS = 3000000 };
 
 /* Each is a row of the table in strategy.c. */
 extern const method NORM_METHOD, POLYTOPE_METHOD, QUADRATIC_METHOD;

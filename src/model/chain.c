@@ -2,6 +2,7 @@
 
 #include "base/graph.h"
 
+#include <flint/ulong_extras.h>
 #include <stdlib.h>
 
 enum { MOST_CLASSES_SHOWN = 4 };
@@ -26,8 +27,6 @@ static graph policy_graph(job *job, const model *m, policy_weight *policy, const
     return g;
 }
 
-static size_t gcd(size_t a, size_t b) { return b ? gcd(b, a % b) : a; }
-
 /* The period of the closed class of `root`. Sets the `time` of each of its nodes to the number of
  * steps, plus 1, of some path from the root. A restart takes no step of its own. */
 static size_t class_period(const graph *g, uint32_t root, uint32_t *time, uint32_t *queue) {
@@ -40,7 +39,7 @@ static size_t class_period(const graph *g, uint32_t root, uint32_t *time, uint32
         for (size_t edge = g->first[node]; edge < g->first[node + 1]; edge++) {
             uint32_t next = g->target[edge];
             if (time[next]) {
-                period = gcd((size_t)labs((long)arrival - (long)time[next]), period);
+                period = n_gcd((size_t)labs((long)arrival - (long)time[next]), period);
             } else {
                 time[next] = arrival;
                 queue[tail++] = next;
@@ -66,7 +65,7 @@ static void find_closed_classes(job *job, const graph *g, const bool *included, 
         uint32_t part = parts.of_node[state];
         if (!included[state] || !parts.closed[part] || parts.members[parts.first[part]] != state)
             continue;
-        size_t phases = stride > 1 ? gcd(class_period(g, state, time, queue), stride) : 1;
+        size_t phases = stride > 1 ? n_gcd(class_period(g, state, time, queue), stride) : 1;
         for (size_t phase = 0; phase < phases; phase++) {
             for (size_t k = parts.first[part]; k < parts.first[part + 1]; k++)
                 if (parts.members[k] + 1 < g->nodes &&

@@ -64,7 +64,7 @@ static void propose_lyapunov_norm(job *job, const void *data, value *part) {
     algebra doubles = family_algebra(f);
     const matrix *generator = matrix_dense(family_generator(f, mode->policy));
     double scale =
-        fmax(fabs(mode->upper), fmax(found->slack * frobenius_norm(generator), 1e4 * mode->error));
+        fmax(fabs(mode->upper), fmax(found->slack * matrix_norm(generator), 1e4 * mode->error));
     double rate = mode->upper + found->slack * scale;
     double shrink = 1 / (1 + found->step * rate);
     const matrix *shifted = matrix_subtract(

@@ -40,8 +40,8 @@ envelope envelope_in(const family *f, const envelope *given, const matrix *trans
 }
 
 double generator_size(const envelope *e) {
-    double gains = frobenius_norm(e->gains), spreads = frobenius_norm(e->spreads);
-    return frobenius_norm(e->centre) + gains * gains + spreads * spreads;
+    double gains = matrix_norm(e->gains), spreads = matrix_norm(e->spreads);
+    return matrix_norm(e->centre) + gains * gains + spreads * spreads;
 }
 
 matrix *rate_matrix(const envelope *e, double step) {
@@ -95,7 +95,7 @@ double rate_from_sign(const matrix *sign, double step, const double *units, doub
             row_of(lengths, i)[i - n] = row_of(lengths, i - n)[i] = sqrt(step) * units[i - n];
     }
     double *values = NEW(sign->algebra.job, double, order);
-    if (!isfinite(error + frobenius_norm(lengths)) ||
+    if (!isfinite(error + matrix_norm(lengths)) ||
         LAPACKE_dsygv(LAPACK_COL_MAJOR, 1, 'N', 'L', (int)order, lengths->entries, (int)order,
                       slack->entries, (int)order, values) != 0)
         return INFINITY;

@@ -114,10 +114,6 @@ double scattered(size_t k) {
     return 2 * fmod((double)k * (double)k * M_SQRT2 + (double)k * M_PI, 1) - 1;
 }
 
-double frobenius_norm(const matrix *m) {
-    return cblas_dnrm2((int)matrix_stored(m), matrix_doubles(m), 1);
-}
-
 matrix *absolute_entries(const matrix *m) {
     matrix *absolute = matrix_dense(m);
     for (size_t k = 0; k < matrix_stored(absolute); k++)

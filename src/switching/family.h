@@ -42,6 +42,5 @@ matrix *family_rounding(job *job, const family *f);
 /* For vectors, and for the stored entries of a matrix. */
 double largest_magnitude(const double *x, size_t count); /* NaN if an entry is */
 double scattered(size_t k); /* evenly spread on (-1, 1) over k, and the same on every run */
-double frobenius_norm(const matrix *m);
 matrix *absolute_entries(const matrix *m); /* dense */
 matrix *column_of(algebra algebra, const double *x, size_t count);

@@ -127,7 +127,7 @@ double *family_fixed_point(job *job, const family *f, const double *drive, const
 double *family_some_fixed_point(job *job, const family *f, const double *drive,
                                 const double *offset) {
     double constant = largest_magnitude(drive, f->size) +
-                      frobenius_norm(f->gain) * largest_magnitude(offset, f->choices->rows);
+                      matrix_norm(f->gain) * largest_magnitude(offset, f->choices->rows);
     if (f->size == 0 || constant == 0)
         return NEW(job, double, f->size);
     double *x = solve_dense(job, f, drive, offset, FEW_KINKS);

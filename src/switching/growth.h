@@ -22,7 +22,7 @@ typedef struct growth_bounds {
     quadratic_bound quadratic;
 } growth_bounds;
 
-/* `step` is 0 for the ODE, and `embedding` is as for quadratic_bound_of. */
+/* `step` is 0 for the ODE, and `embedding` is as for quadratic_bound_for. */
 growth_bounds growth_bounds_of(job *job, const family *f, double step, const matrix *embedding);
 /* Stops once the upper bound is negative, and spends little on one that stays positive. */
 growth_bounds deciding_bounds_of(job *job, const family *f, double step, const matrix *embedding);

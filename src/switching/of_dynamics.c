@@ -22,7 +22,7 @@ family family_of_dynamics(job *job, const problem *p, const dynamics *mean) {
 
 double *diverging_coordinates(job *job, const problem *p, const dynamics *mean, const witness *w) {
     family f = family_of_dynamics(job, p, mean);
-    double norm = frobenius_norm(
+    double norm = matrix_norm(
         matrix_multiply(mean->basis, column_of(family_algebra(&f), w->direction, f.size)));
     return witness_start(
         job, &f, problem_constant_step(p), w, finite_entries(job, matrix_dense(mean->drive)),

@@ -56,7 +56,7 @@ static double rate_with_rounding(const search *s, double top, const envelope *e,
     const family *f = s->family;
     double size = generator_size(e);
     double eigenvalue_scale = size * condition + (s->matrix_step > 0 ? 2 / s->step : 0);
-    double upper = top + 2 * frobenius_norm(blur) +
+    double upper = top + 2 * matrix_norm(blur) +
                    (double)(8 * f->size + f->choices->rows) * DBL_EPSILON * size +
                    (double)(8 * f->size) * DBL_EPSILON * eigenvalue_scale;
     /* |I + step G|^2 <= 1 + 2 step top + step^2 |G|^2 */
@@ -68,12 +68,12 @@ static double sign_rounding(const search *s, const matrix *sign, const envelope 
     const family *f = s->family;
     const matrix *units = column_of(blur->algebra, s->units, f->size);
     const matrix *once = matrix_scale_rows(units, matrix_transpose(blur));
-    double gains = frobenius_norm(matrix_scale_rows(units, matrix_transpose(e->gains)));
-    double spreads = frobenius_norm(matrix_scale_rows(units, matrix_transpose(e->spreads)));
-    return 4 * frobenius_norm(matrix_scale_rows(units, matrix_transpose(once))) +
-           4 * sqrt(s->step) * frobenius_norm(once) +
+    double gains = matrix_norm(matrix_scale_rows(units, matrix_transpose(e->gains)));
+    double spreads = matrix_norm(matrix_scale_rows(units, matrix_transpose(e->spreads)));
+    return 4 * matrix_norm(matrix_scale_rows(units, matrix_transpose(once))) +
+           4 * sqrt(s->step) * matrix_norm(once) +
            (double)(8 * f->size + f->choices->rows) * DBL_EPSILON *
-               (frobenius_norm(sign) + gains * gains + spreads * spreads);
+               (matrix_norm(sign) + gains * gains + spreads * spreads);
 }
 
 static void offer(search *s, double top, const envelope *e, const matrix *transform,
@@ -88,7 +88,7 @@ static void offer(search *s, double top, const envelope *e, const matrix *transf
     const matrix *sign = s->units ? sign_matrix(e, s->step, s->units) : NULL;
     double upper =
         sign ? rate_from_sign(sign, s->step, s->units, sign_rounding(s, sign, e, blur))
-             : rate_with_rounding(s, top, e, blur, frobenius_norm(matrix_multiply(left, right)));
+             : rate_with_rounding(s, top, e, blur, matrix_norm(matrix_multiply(left, right)));
     if (upper < s->best.upper || (sign && upper < 0)) {
         s->best.upper = upper;
         memcpy(s->best.transform->entries, transform->entries, f->size * f->size * sizeof(double));
@@ -320,10 +320,4 @@ quadratic_bound quadratic_bound_for(job *job, const family *f, double step, cons
     if (goal.effort > FOR_MARGIN && !(s.best.upper < goal.enough))
         seek_least_rate(&s, goal.effort == FOR_TIGHT_RATE ? STAGES : goal.effort == FOR_ROUGH_RATE);
     return s.best;
-}
-
-quadratic_bound quadratic_bound_of(job *job, const family *f, double step, const matrix *embedding,
-                                   double lower) {
-    return quadratic_bound_for(job, f, step, embedding,
-                               (quadratic_goal){FOR_TIGHT_RATE, lower, -INFINITY});
 }

@@ -22,6 +22,3 @@ typedef struct quadratic_goal {
  * the identity, and does best if the base is symmetric in that norm. */
 quadratic_bound quadratic_bound_for(job *job, const family *f, double step, const matrix *embedding,
                                     quadratic_goal goal);
-/* As tight as the search can make it. */
-quadratic_bound quadratic_bound_of(job *job, const family *f, double step, const matrix *embedding,
-                                   double lower);

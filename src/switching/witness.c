@@ -132,7 +132,7 @@ static double *real_eigenvector(search *s, const matrix *generator, const spectr
         v = matrix_solve(shifted, column_of(generator->algebra, x, size));
         v = v ? matrix_solve(shifted, v) : NULL;
     }
-    double length = v ? frobenius_norm(v) : 0, *unit = NEW(s->job, double, size);
+    double length = v ? matrix_norm(v) : 0, *unit = NEW(s->job, double, size);
     const double complex *mode =
         isnormal(length) ? NULL : spectrum_vector(s->job, modes, index, RIGHT_VECTOR);
     for (size_t i = 0; i < size; i++)
@@ -147,7 +147,7 @@ static bool try_policies(search *s, uint32_t *policies, size_t length, double *x
     double size = (double)f->size, nearest = -INFINITY, ceiling = INFINITY;
     s->operations_left -= size * size * (25 * size + 2 * (double)(length * (f->groups + f->size)));
     matrix *generator = cycle_generator(f, s->step, policies, length);
-    if (!isfinite(frobenius_norm(generator)))
+    if (!isfinite(matrix_norm(generator)))
         return false;
     spectrum *modes = spectrum_of(s->job, generator);
     modes->backward_error += (double)length * s->rounding;
@@ -262,10 +262,10 @@ witness witness_of(job *job, const family *f, double step) {
     job_mark_t scratch = job_mark(job);
     s.has_gain = family_groups_with_gain(job, f);
     s.tried = NEW(job, uint64_t, REMEMBERED);
-    s.rounding = frobenius_norm(family_rounding(job, f));
+    s.rounding = matrix_norm(family_rounding(job, f));
     const matrix *base = matrix_dense(f->base);
-    s.speed = fmax(frobenius_norm(base),
-                   frobenius_norm(family_generator(f, family_first_policy(job, f))));
+    s.speed =
+        fmax(matrix_norm(base), matrix_norm(family_generator(f, family_first_policy(job, f))));
     double *x = NEW(job, double, f->size);
     for (size_t start = 0; start < MOST_STARTS && s.speed > 0 && may_go_on(&s); start++) {
         if (start >= LEAST_STARTS && rank_of(&s.best) == BEST_RANK)

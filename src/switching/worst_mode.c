@@ -26,7 +26,7 @@ static size_t leading_mode(const spectrum *modes, double step) {
 mode_growth mode_growth_of(job *job, const family *f, double step, uint32_t *policy) {
     job_mark_t mark = job_mark(job);
     spectrum *modes = spectrum_of(job, family_generator(f, policy));
-    modes->backward_error += frobenius_norm(family_rounding(job, f));
+    modes->backward_error += matrix_norm(family_rounding(job, f));
     mode_growth growth = {policy,
                           -INFINITY,
                           -INFINITY,

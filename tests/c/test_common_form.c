@@ -35,6 +35,22 @@ static void check_claim(job *job, void *data) {
     require_common_form(&(proof){job, "test"}, evidence, &balls, numbers, numbers + 1);
 }
 
+static const common_form *finished(job *job, form_search *search, double target) {
+    while (search_is_open(search, target))
+        search_round(job, search, target);
+    return search_best(search);
+}
+
+/* A quadratic form, and then higher powers until the growth is at most `target`. */
+static const common_form *find_common_form(job *job, generators family, size_t most_power,
+                                           double target) {
+    const common_form *quadratic = finished(job, quadratic_search(job, family, NULL), target);
+    const common_form *last = quadratic;
+    for (size_t power = 2; power <= most_power && last->growth > target; power++)
+        last = finished(job, sum_of_squares_search(job, family, quadratic, power), target);
+    return last;
+}
+
 /* The growth that is found and proved. A little less must be rejected. */
 static double proved_growth(job *job, const matrix_set *set, double step, size_t power,
                             double target) {
@@ -87,18 +103,6 @@ JOB_TEST(seeded_forms_are_proved_at_every_power) {
     }
 }
 
-JOB_TEST(ascent_finds_the_members_that_matter) {
-    enum { SIZE = 3, COUNT = 200 };
-    uint64_t seed = 2;
-    double entries[COUNT * SIZE * SIZE];
-    for (size_t k = 0; k < sizeof entries / sizeof *entries; k++)
-        entries[k] = 0.1 * draw_normal(&seed) + (k % 9 == 1 ? 2 : k % 9 % 4 ? 0 : -1);
-    matrix_set set = {SIZE, COUNT, entries};
-    matrix_family family = set_as_family(&set);
-    double estimate = find_common_form(job, unlisted_generators(&family, 0.1), 1, -3)->growth;
-    assert_close(estimate, proved_growth(job, &set, 0.1, 1, -3), 0.05);
-}
-
 /* Turns of growing length pass through longer products and higher powers. */
 JOB_TEST(every_bound_of_the_method_is_proved) {
     uint64_t seed = 3;
@@ -137,7 +141,6 @@ int main(void) {
         cmocka_unit_test(one_ode_grows_at_its_abscissa),
         cmocka_unit_test(seeded_forms_are_proved_at_every_power),
         cmocka_unit_test(every_bound_of_the_method_is_proved),
-        cmocka_unit_test(ascent_finds_the_members_that_matter),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,6 @@
 #include "jsr/polytope/frame.h"
 
+#include "algebra/arrays.h"
 #include "algebra/dense.h"
 #include "jsr/polytope/panels.h"
 
@@ -12,13 +13,6 @@ static const double SHARE_OF_ORBIT = 1e-3;
 static const double SHARE_OF_ROOM = 0.3;
 static const double SHORTEST_AXIS = 1e-13, MONOTONE_ROOT = 1e3;
 static const double NEARLY_BEST = 0.99; /* what is left of a point after one round of a product */
-
-static bool all_finite(size_t count, const double *x) {
-    for (size_t i = 0; i < count; i++)
-        if (!isfinite(x[i]))
-            return false;
-    return true;
-}
 
 /* ---- Axes ---- */
 

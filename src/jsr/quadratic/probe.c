@@ -53,24 +53,19 @@ static double *rise_matrix(probe *p, const double *generator) {
     return rise;
 }
 
-static double top_eigenvalue(probe *p, double *symmetric, double *direction) {
-    size_t n = p->size;
-    if (!symmetric_eigen(n, symmetric, direction, p->values, p->work))
-        return INFINITY;
-    if (direction)
-        memcpy(direction, symmetric + (n - 1) * n, n * sizeof *direction);
-    return p->values[n - 1];
+static double top_eigenvalue(probe *p, double *symmetric) {
+    return symmetric_eigen(p->size, symmetric, false, p->values, p->work) ? p->values[p->size - 1]
+                                                                          : INFINITY;
 }
 
-double probe_measure(probe *p, const double *generator, const double *correction,
-                     double *direction) {
+double probe_measure(probe *p, const double *generator, const double *correction) {
     size_t n = p->size;
     double *rise = rise_matrix(p, generator);
     if (correction) {
         product_nn(n, n, n, 1, correction, p->inverse, 0, p->scratch[0]);
         product_tn(n, n, n, -1, p->inverse, p->scratch[0], 1, rise);
     }
-    return top_eigenvalue(p, rise, direction);
+    return top_eigenvalue(p, rise);
 }
 
 /* Much cheaper than an eigenvalue. */
@@ -88,7 +83,7 @@ void probe_offer(probe *p, const double *generator) {
     double *rise = rise_matrix(p, generator);
     if (is_below_threshold(p, rise))
         return;
-    double growth = top_eigenvalue(p, rise, NULL);
+    double growth = top_eigenvalue(p, rise);
     if (growth <= p->threshold)
         return;
     size_t entries = p->size * p->size, place = 0;

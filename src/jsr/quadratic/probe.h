@@ -23,12 +23,8 @@ probe *probe_new(job *job, size_t size, double step, const double *factor, size_
 /* F G F^-1 */
 void probe_rebase(probe *p, const double *generator, double *rebased);
 /* The growth, once x' correction x is taken off the rise; infinite if it overflows. `correction`
- * may be NULL. So may `direction`, which gets an F x that attains the growth. */
-double probe_measure(probe *p, const double *generator, const double *correction,
-                     double *direction);
+ * may be NULL. */
+double probe_measure(probe *p, const double *generator, const double *correction);
 void probe_offer(probe *p, const double *generator);
 /* About how far a growth may be off, if each generator is off by `uncertainty` in norm. */
 double probe_rounding(const probe *p, double growth, double uncertainty, double correction_norm);
-
-/* A family offers its members that grow fastest. It need not list the others. */
-typedef void family_offer(job *job, const void *family, probe *p);

@@ -21,7 +21,7 @@ static const double LEAST_GAIN = 0.003; /* of the way to the target, for another
 enum { TYPICAL_ITERATIONS = 7, MOST_ROUNDS = 200, TERMS = 2 };
 
 struct form_search {
-    generators family; /* lifted; it has no offers if all are members */
+    generators family; /* lifted */
     common_form best;
     double *factor;  /* the best form's, in the lifted space */
     double measured; /* its growth, without the room for rounding */
@@ -33,6 +33,10 @@ struct form_search {
     double missed_target; /* the highest that a leap has failed to meet */
     size_t rounds;
 };
+
+generators listed_generators(const matrix_set *set, double step) {
+    return (generators){set->size, step, .set = set};
+}
 
 static double *member_at(const form_search *s, size_t index) {
     return s->members + index * s->family.size * s->family.size;
@@ -55,14 +59,14 @@ static void try_form(job *job, form_search *s, const double *factor, double *con
     double growth = -INFINITY, correction_norm = 0;
     for (size_t i = 0; i < s->member_count; i++) {
         const double *correction = corrections ? corrections[i] : NULL;
-        growth = fmax(growth, probe_measure(p, member_at(s, i), correction, NULL));
+        growth = fmax(growth, probe_measure(p, member_at(s, i), correction));
         if (correction)
             correction_norm = fmax(correction_norm, cblas_dnrm2((int)(n * n), correction, 1));
     }
     double promised = growth;
     p->threshold = growth;
-    if (s->family.offer)
-        s->family.offer(job, s->family.family, p);
+    for (size_t i = 0; s->family.set && i < s->family.set->count; i++)
+        probe_offer(p, set_matrix(s->family.set, i));
     if (p->kept) {
         growth = p->growths[0];
         add_members(job, s, p);
@@ -101,7 +105,7 @@ form_search *quadratic_search(job *job, generators family, const double *basis) 
 
 form_search *sum_of_squares_search(job *job, generators listed, const common_form *quadratic,
                                    size_t power) {
-    const matrix_set *set = listed.family;
+    const matrix_set *set = listed.set;
     size_t n = set->size, lifted = (size_t)monomial_count(n, power);
     const monomials *m = monomials_new(job, n, power);
     form_search *s = NEW(job, form_search, 1);
@@ -122,7 +126,7 @@ form_search *sum_of_squares_search(job *job, generators listed, const common_for
     probe *p = probe_new(job, n, listed.step, quadratic->basis, 0);
     double *rebased = NEW(job, double, n *n);
     for (size_t i = 0; i < set->count; i++) {
-        probe_measure(p, set_matrix(set, i), NULL, NULL);
+        probe_measure(p, set_matrix(set, i), NULL);
         probe_rebase(p, set_matrix(set, i), rebased);
         lift_generator(job, m, listed.step, rebased, member_at(s, i));
     }
@@ -208,26 +212,6 @@ void search_round(job *job, form_search *s, double target) {
         s->gain = INFINITY;
     }
     job_release(job, mark);
-}
-
-static const common_form *finish_search(job *job, form_search *s, double target) {
-    while (search_is_open(s, target) && job_time_left(job) > 0)
-        search_round(job, s, target);
-    job_poll(job);
-    return &s->best;
-}
-
-const common_form *find_common_form(job *job, generators family, size_t most_power, double target) {
-    const common_form *quadratic = finish_search(job, quadratic_search(job, family, NULL), target);
-    const common_form *last = quadratic;
-    const matrix_set *set = family.family;
-    for (size_t power = 2; power <= most_power && last->growth > target; power++) {
-        if (!isfinite(quadratic->growth) || job_time_left(job) == 0 ||
-            !isfinite(sum_of_squares_seconds(job, set->size, set->count, power)))
-            break;
-        last = finish_search(job, sum_of_squares_search(job, family, quadratic, power), target);
-    }
-    return last;
 }
 
 void put_common_form(value *evidence, const common_form *form) {

@@ -18,23 +18,18 @@ typedef struct common_form {
 typedef struct generators {
     size_t size;
     double step;
-    double uncertainty; /* the error in each, in norm, beyond its own rounding */
-    /* A form's growth is a bound only if this never misses the fastest member. */
-    family_offer *offer;
-    const void *family;
+    double uncertainty;    /* the error in each, in norm, beyond its own rounding */
+    const matrix_set *set; /* borrowed; NULL inside a search that holds all of them as members */
 } generators;
 
-/* Each borrows the generators that it is given. The second finds its worst members by local ascent,
- * so the growth that it leads to is an estimate from below. */
 generators listed_generators(const matrix_set *set, double step);
-generators unlisted_generators(const matrix_family *family, double step);
 
 typedef struct form_search form_search;
 
 /* For a quadratic form. `basis` is an upper triangular guess, or NULL. */
 form_search *quadratic_search(job *job, generators family, const double *basis);
-/* For a sum of squares of degree 2 `power`, from the quadratic form's power. The family must be
- * listed, and sum_of_squares_seconds finite. */
+/* For a sum of squares of degree 2 `power`, from the quadratic form's power. sum_of_squares_seconds
+ * must be finite. */
 form_search *sum_of_squares_search(job *job, generators listed, const common_form *quadratic,
                                    size_t power);
 
@@ -47,10 +42,6 @@ const common_form *search_best(const form_search *search); /* later rounds updat
 /* Of a round, on a typical core; infinite past the solver's limits. The first omits the offers. */
 double search_round_seconds(job *job, const form_search *search);
 double sum_of_squares_seconds(job *job, size_t size, size_t count, size_t power);
-
-/* All the rounds in one call: a quadratic form, and then higher powers until the growth is at most
- * `target`. A power above 1 needs a listed family. It polls, and keeps to the time limit. */
-const common_form *find_common_form(job *job, generators family, size_t most_power, double target);
 
 /* The keys that proof/quadratic.h reads. */
 void put_common_form(value *evidence, const common_form *form);

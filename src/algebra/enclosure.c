@@ -9,7 +9,7 @@
 
 #include <math.h>
 
-enum { MOST_SWEEPS = 5000, LEAST_BITS_GAINED = 8 };
+enum { LEAST_SWEPT = 300, FEW_SWEEPS = 100, MOST_SWEEPS = 5000, LEAST_BITS_GAINED = 8 };
 static const double FACTOR_OPERATIONS = 5e8, SWEPT_TOLERANCE = 1e-7;
 static const char WORK[] = "enclosing the stationary distribution";
 
@@ -20,7 +20,7 @@ typedef struct solver {
     const double *near;
     double *flow;
     matrix *scaled;
-    sparse_lu *factors; /* with the anchor held; NULL where they would fill in */
+    sparse_lu *factors; /* with the anchor held; NULL where sweeps do as well */
 } solver;
 
 matrix *matrix_midpoints(const matrix *balls) {
@@ -50,22 +50,18 @@ static bool prepare(solver *s) {
             entry[k] /= s->flow[i];
         s->anchor = s->flow[i] > s->flow[s->anchor] ? i : s->anchor;
     }
-    matrix *held = matrix_compress(m);
-    for (size_t k = held->row_start[s->anchor]; k < held->row_start[s->anchor + 1]; k++)
-        matrix_doubles(held)[k] = held->column[k] == s->anchor;
-    s->factors = sparse_lu_new(held, FACTOR_OPERATIONS);
     return true;
 }
 
 /* A chain whose factors fill in usually mixes fast. Sweeps converge at that rate only if the anchor
  * is let go, and takes up what the other rows put in. */
-static void sweep_until_settled(const solver *s, double *right, double *y) {
+static bool sweep_until_settled(const solver *s, int most, double *right, double *y) {
     const matrix *m = s->scaled;
     for (size_t i = 0; i < s->size; i++)
         if (i != s->anchor)
             right[s->anchor] -= right[i] * s->flow[i] / s->flow[s->anchor];
     double worst = INFINITY;
-    for (int sweep = 0; sweep < MOST_SWEEPS && worst > SWEPT_TOLERANCE; sweep++) {
+    for (int sweep = 0; sweep < most && worst > SWEPT_TOLERANCE; sweep++) {
         job_poll(s->job);
         job_charge(s->job, 2e-9 * (double)matrix_stored(m), WORK);
         worst = 0;
@@ -77,6 +73,20 @@ static void sweep_until_settled(const solver *s, double *right, double *y) {
             worst = fmax(worst, fabs(residual));
         }
     }
+    return worst <= SWEPT_TOLERANCE;
+}
+
+static bool sweeps_settle_soon(const solver *s) {
+    double *right = matrix_ones(s->scaled->algebra, s->size, 1)->entries;
+    right[s->anchor] = 0;
+    return sweep_until_settled(s, FEW_SWEEPS, right, NEW(s->job, double, s->size));
+}
+
+static sparse_lu *factor_held(const solver *s) {
+    matrix *held = matrix_compress(s->scaled);
+    for (size_t k = held->row_start[s->anchor]; k < held->row_start[s->anchor + 1]; k++)
+        matrix_doubles(held)[k] = held->column[k] == s->anchor;
+    return sparse_lu_new(held, FACTOR_OPERATIONS);
 }
 
 /* A column with a zero at the anchor, whose image is near `right` times the flows elsewhere. */
@@ -86,7 +96,7 @@ static matrix *solve(const solver *s, algebra balls, double *right) {
     if (s->factors)
         sparse_lu_solve(s->factors, y);
     else
-        sweep_until_settled(s, right, y);
+        sweep_until_settled(s, MOST_SWEEPS, right, y);
     matrix *column = matrix_zeros(balls, s->size, 1);
     for (size_t i = 0; i < s->size; i++)
         if (i != s->anchor)
@@ -156,6 +166,8 @@ matrix *enclose_stationary(const matrix *balance, const double *near) {
                 matrix_compress(matrix_midpoints(balance))};
     if (!prepare(&s))
         return NULL;
+    if (n < LEAST_SWEPT || !sweeps_settle_soon(&s))
+        s.factors = factor_held(&s);
     const matrix *v = solve(&s, balls, matrix_ones(s.scaled->algebra, n, 1)->entries);
     arb_srcptr slack = image_of(balance, v);
     matrix *x = matrix_zeros(balls, n, 1);

@@ -1,6 +1,6 @@
 #include "analysis/limit.h"
 
-#include "algebra/sparse_lu.h"
+#include "algebra/sparse_solve.h"
 #include "model/tables.h"
 
 #include <math.h>
@@ -10,12 +10,12 @@
  * y*). */
 double *linear_limit(const problem *p, const dynamics *mean) {
     const matrix *a = dynamics_matrix(mean, p->settings.eta);
-    matrix *end = matrix_solve(a, mean->quotient ? matrix_multiply(mean->quotient, mean->drive)
+    matrix *end = sparse_solve(a, mean->quotient ? matrix_multiply(mean->quotient, mean->drive)
                                                  : mean->drive);
     if (!end || !mean->quotient)
         return end ? end->entries : NULL;
     const matrix *way =
-        matrix_solve(a, matrix_subtract(matrix_multiply(mean->quotient, mean->initial), end));
+        sparse_solve(a, matrix_subtract(matrix_multiply(mean->quotient, mean->initial), end));
     if (!way)
         return NULL;
     const matrix *push = matrix_multiply(mean->base, matrix_multiply(mean->section, way));
@@ -41,16 +41,6 @@ static const chain *valued_states(job *job, const problem *p) {
     return all;
 }
 
-static double *solve_for_values(const matrix *a, const matrix *reward) {
-    if (!a->column)
-        return (reward = matrix_solve(a, reward)) ? reward->entries : NULL;
-    sparse_lu *factors = sparse_lu_new(a, 2e10);
-    double *values = factors ? matrix_dense(reward)->entries : NULL;
-    if (factors)
-        sparse_lu_solve(factors, values);
-    return values;
-}
-
 const double *target_values(job *job, const problem *p) {
     algebra doubles = {job, DOUBLES, 0};
     const chain *c = valued_states(job, p);
@@ -67,10 +57,10 @@ const double *target_values(job *job, const problem *p) {
     if (p->has_reward_rate) /* the first state's value plays the reward rate */
         a = matrix_add(a, matrix_multiply(matrix_ones(doubles, c->state_count, 1),
                                           matrix_picker(doubles, NULL, 1, c->state_count)));
-    const double *solved = solve_for_values(a, step.reward);
+    const matrix *solved = sparse_solve(a, step.reward);
     double *values = solved ? NEW(job, double, p->model->states) : NULL;
     for (size_t i = 0; solved && i < c->state_count; i++)
-        values[c->states[i]] = solved[i];
+        values[c->states[i]] = matrix_doubles(solved)[i];
     return values;
 }
 

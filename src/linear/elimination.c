@@ -1,6 +1,6 @@
 #include "linear/elimination.h"
 
-#include "linear/fill.h"
+#include "algebra/fill.h"
 
 #include <cblas.h>
 #include <math.h>

@@ -1,5 +1,6 @@
 /* Matrices in the three fields, and stationary distributions. */
 #include "algebra/dense.h"
+#include "algebra/sparse_solve.h"
 #include "algebra/stationary.h"
 #include "support.h"
 
@@ -83,13 +84,55 @@ JOB_TEST(stationary_weights_match_a_reversible_walk) {
     check_walk(job, 2, false, 1, 1e-15);
     check_walk(job, 100, true, 1e-14, 1e-13);
     check_walk(job, 700, true, 1e-14, 1e-12); /* nearly reducible: sweeps must not be trusted */
-    check_walk(job, 8000, false, 1, 1e-7);    /* slow and periodic */
+    check_walk(job, 2000, true, 1, 1e-12);
+    check_walk(job, 8000, false, 1, 1e-12); /* slow and periodic */
+    check_walk(job, 8000, false, 1e-14, 1e-12);
+}
+
+/* I - decay P for a ring, with jumps to anywhere if it `mixes`. */
+static matrix *ring_system(algebra doubles, size_t n, bool mixes, double decay) {
+    uint64_t seed = n;
+    matrix_builder *system = builder_new(doubles, n, n, 5 * n);
+    for (size_t i = 0; i < n; i++) {
+        *(double *)builder_entry(system, i) += 1;
+        for (size_t k = 0; k < 4; k++) {
+            size_t next = mixes && k ? draw_below(&seed, n) : (i + (k % 2 ? n - 1 : 1)) % n;
+            *(double *)builder_entry(system, next) -= decay / 4;
+        }
+        builder_end_row(system);
+    }
+    return builder_finish(system);
+}
+
+JOB_TEST(sparse_systems_give_back_a_known_solution) {
+    static const struct {
+        size_t size, columns;
+        bool mixes;
+        double decay;
+    } CASES[] = {{50, 3, true, 0.9},
+                 {700, 1, true, 0.999},
+                 {7000, 5, true, 0.9},
+                 {7000, 5, false, 0.9},
+                 {2000, 1, false, 0.9999}};
+    algebra doubles = {job, DOUBLES, 0};
+    uint64_t seed = 1;
+    for (size_t c = 0; c < sizeof CASES / sizeof *CASES; c++) {
+        matrix *a = ring_system(doubles, CASES[c].size, CASES[c].mixes, CASES[c].decay);
+        matrix *known = matrix_zeros(doubles, a->rows, CASES[c].columns);
+        for (size_t k = 0; k < matrix_stored(known); k++)
+            matrix_doubles(known)[k] = draw_normal(&seed);
+        const matrix *found = sparse_solve(a, matrix_multiply(a, known));
+        assert_non_null(found);
+        for (size_t k = 0; k < matrix_stored(known); k++)
+            assert_close(matrix_doubles(found)[k], matrix_doubles(known)[k], 1e-11);
+    }
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_fields_agree_with_flint),
         cmocka_unit_test(a_singular_system_has_no_solution),
+        cmocka_unit_test(sparse_systems_give_back_a_known_solution),
         cmocka_unit_test(stationary_weights_match_a_reversible_walk)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,4 +1,4 @@
-#include "linear/fill.h"
+#include "algebra/fill.h"
 
 #include <klu.h>
 #include <limits.h>

@@ -1,0 +1,121 @@
+/* A chain that mixes fast has factors that fill in, but needs few iterations; a slow one is usually
+ * the reverse. An iterate counts only if it solves a system within a few roundings of each entry.
+ */
+#include "algebra/sparse_solve.h"
+
+#include "algebra/gmres.h"
+#include "algebra/sparse_lu.h"
+
+#include <float.h>
+#include <math.h>
+
+enum { USUAL_ITERATIONS = 15, FIRST_CYCLES = 3, FEW_COLUMNS = 4, LARGEST_DENSE = 6000 };
+static const double MOST_OPERATIONS = 2e10, SMALLEST_UNIT = 1e-100;
+
+/* Gives the sum of each equation's terms' `sizes` and its `residual`, and returns whether all of
+ * those are within the rounding of their own sums. */
+static bool is_solution(const matrix *a, const double *b, const double *x, double *sizes,
+                        double *residual) {
+    bool holds = true;
+    for (size_t i = 0; i < a->rows; i++) {
+        double sum = b[i], size = fabs(b[i]);
+        for (size_t k = a->row_start[i]; k < a->row_start[i + 1]; k++) {
+            double term = matrix_doubles(a)[k] * x[a->column[k]];
+            sum -= term;
+            size += fabs(term);
+        }
+        double roundings = 8 + sqrt((double)(a->row_start[i + 1] - a->row_start[i]));
+        holds &= isfinite(size) && fabs(sum) <= roundings * DBL_EPSILON * size;
+        residual[i] = sum;
+        sizes[i] = size;
+    }
+    return holds;
+}
+
+/* The first cycle takes all unknowns to be of one size. */
+static void run_cycle(const matrix *a, bool is_first, double *sizes, double *residual, double *x) {
+    job *job = a->algebra.job;
+    job_mark_t mark = job_mark(job);
+    double largest = 0;
+    for (size_t i = 0; i < a->rows; i++)
+        largest = fmax(largest, sizes[i]);
+    for (size_t i = 0; i < a->rows; i++) {
+        sizes[i] = is_first ? largest : fmax(sizes[i], SMALLEST_UNIT * largest);
+        residual[i] /= sizes[i];
+    }
+    matrix scaled = *a;
+    scaled.entries = job_copy(job, a->entries, matrix_stored(a), sizeof(double));
+    rescale_system(&scaled, sizes);
+    const double *change = gmres_cycle(job, &scaled, residual, is_first ? 1e-8 : DBL_EPSILON);
+    for (size_t i = 0; i < a->rows; i++)
+        x[i] += sizes[i] * change[i];
+    job_release(job, mark);
+}
+
+static matrix *diagonal_reciprocals(const matrix *a) {
+    matrix *reciprocals = matrix_zeros(a->algebra, a->rows, 1);
+    for (size_t i = 0; i < a->rows; i++) {
+        double diagonal = 0;
+        for (size_t k = a->row_start[i]; k < a->row_start[i + 1]; k++)
+            diagonal = a->column[k] == i ? matrix_doubles(a)[k] : diagonal;
+        if (!isnormal(diagonal))
+            return NULL;
+        matrix_doubles(reciprocals)[i] = 1 / diagonal;
+    }
+    return reciprocals;
+}
+
+static matrix *as_rows(const matrix *b) { return matrix_dense(matrix_transpose(b)); }
+
+static matrix *by_iteration(const matrix *a, const matrix *b, double cycles) {
+    job *job = a->algebra.job;
+    size_t n = a->rows;
+    const matrix *units = diagonal_reciprocals(a);
+    if (!units)
+        return NULL;
+    a = matrix_scale_rows(units, a);
+    const double *right = as_rows(matrix_scale_rows(units, b))->entries;
+    matrix *rows = matrix_zeros(a->algebra, b->columns, n);
+    double *sizes = NEW(job, double, n), *residual = NEW(job, double, n);
+    for (size_t j = 0; j < b->columns; j++) {
+        double *x = matrix_doubles(rows) + j * n;
+        for (int cycle = 0; !is_solution(a, right + j * n, x, sizes, residual); cycle++) {
+            if (cycle >= cycles)
+                return NULL;
+            run_cycle(a, cycle == 0, sizes, residual, x);
+        }
+    }
+    return matrix_transpose(rows);
+}
+
+static matrix *by_sparse_factors(const matrix *a, const matrix *b, double most_operations) {
+    sparse_lu *factors = sparse_lu_new(a, most_operations);
+    if (!factors)
+        return NULL;
+    matrix *rows = as_rows(b);
+    for (size_t j = 0; j < b->columns; j++)
+        sparse_lu_solve(factors, matrix_doubles(rows) + j * a->rows);
+    job_free(a->algebra.job, factors);
+    for (size_t k = 0; k < matrix_stored(rows); k++)
+        if (!isfinite(matrix_doubles(rows)[k]))
+            return NULL;
+    return matrix_transpose(rows);
+}
+
+matrix *sparse_solve(const matrix *a, const matrix *b) {
+    if (a->algebra.field != DOUBLES || !a->column || !a->rows)
+        return matrix_solve(a, b);
+    double count = (double)b->columns, iteration = count * gmres_cost(a);
+    double dense = a->rows > LARGEST_DENSE
+                       ? INFINITY
+                       : dense_factor_cost(a->rows) * (1 + count / (double)a->rows);
+    if (dense < USUAL_ITERATIONS * iteration)
+        return matrix_solve(a, b);
+    /* Ordering the matrix costs as much as iterating on a few columns. */
+    matrix *x = count > FEW_COLUMNS ? by_sparse_factors(a, b, USUAL_ITERATIONS * iteration) : NULL;
+    x = x ? x : by_iteration(a, b, FIRST_CYCLES);
+    x = x ? x : by_sparse_factors(a, b, fmin(dense, MOST_OPERATIONS));
+    if (x || isfinite(dense))
+        return x ? x : matrix_solve(a, b);
+    return by_iteration(a, b, MOST_OPERATIONS / (GMRES_RESTART * iteration));
+}

@@ -1,6 +1,7 @@
 /* How hot loops are compiled. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -13,13 +14,16 @@
 #define NOT_INLINED static __attribute__((noinline)) /* to have the registers to itself */
 #define RARELY(condition) __builtin_expect(!!(condition), 0)
 
-/* a < b ? below : otherwise. Compilers would make a branch of it, which a random draw defeats. */
-ALWAYS_INLINE uint64_t select_below(uint64_t a, uint64_t b, uint64_t below, uint64_t otherwise) {
+/* If a < b, sets *x to `below`. Compilers would make a branch of it, which a random draw defeats.
+ * Returns a == b. */
+ALWAYS_INLINE bool replace_if_below(uint64_t a, uint64_t b, uint64_t *x, uint64_t below) {
 #ifdef __x86_64__
-    __asm__("cmp %2, %1\n\tcmovb %3, %0" : "+r"(otherwise) : "r"(a), "r"(b), "rm"(below) : "cc");
-    return otherwise;
+    bool equal = false;
+    __asm__("cmp %3, %2\n\tcmovb %4, %0" : "+r"(*x), "=@ccz"(equal) : "r"(a), "r"(b), "rm"(below));
+    return equal;
 #else
-    return otherwise ^ ((otherwise ^ below) & -(uint64_t)(a < b));
+    *x ^= (*x ^ below) & -(uint64_t)(a < b);
+    return a == b;
 #endif
 }
 
@@ -32,8 +36,8 @@ ALWAYS_INLINE void replace_if_equal(uint64_t *a, uint64_t *b, uint64_t spare) {
             : "cc");
 #else
     uint64_t difference = *a ^ *b;
-    *a = select_below(0, difference, *a, spare);
-    *b = select_below(0, difference, *b, spare);
+    replace_if_below(difference, 1, a, spare);
+    replace_if_below(difference, 1, b, spare);
 #endif
 }
 
@@ -54,9 +58,14 @@ ALWAYS_INLINE double real_of(int64_t n) {
     return real_with_bits(bits_of(0x1p52) | (uint64_t)n) - 0x1p52;
 }
 
-/* Compiles a function for each vector width; the loader picks one. All give the same bits. */
+/* Sanitizers check the plain code alone. */
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__SANITIZE_THREAD__) &&                  \
     !defined(__SANITIZE_ADDRESS__)
+#define HAS_VECTOR_WIDTHS
+#endif
+
+/* Compiles a function with and without AVX2; the loader picks one. Both give the same bits. */
+#ifdef HAS_VECTOR_WIDTHS
 #define EVERY_WIDTH __attribute__((target_clones("avx2", "default")))
 #else
 #define EVERY_WIDTH

@@ -22,7 +22,7 @@ ALWAYS_INLINE bool update(learner *l, sample s, double step) {
     double rate = l->scalars.reward_rate;
     l->scalars.reward_rate += l->eta * step * (s.reward - rate);
     s.reward -= rate;
-    return follow(l, s, 1, step * error_of(l, s)) && rate_is_finite(l);
+    return follow(l, s, 1, step, error_of(l, s, 1)) && rate_is_finite(l);
 }
 
 STATE_VALUE_LOOPS(average_td, update(l, s, step), true)

@@ -38,10 +38,8 @@ ALWAYS_INLINE bool update(learner *l, sample s, double step) {
     size_t first = rows->first[s.row], count = rows->first[s.row + 1] - first;
     double *changes = second_vector(l), total = 0;
     for (size_t i = 0; i < count; i++) {
-        const double *a = rows->a + (first + i) * l->width, *weights = l->weights;
-        double product = 0;
-        dots(1, &a, &weights, l->width, &product);
-        changes[i] = step * (rows->b[first + i] - product);
+        const double *a = rows->a + (first + i) * l->width;
+        changes[i] = step * (rows->b[first + i] - dot_product(l, a, l->weights));
     }
     for (size_t i = 0; i < count; i++) {
         l->weights[rows->weight[first + i]] += changes[i];

@@ -16,7 +16,7 @@ ALWAYS_INLINE bool update(learner *l, sample s, double step) {
     double follow_on = l->scalars.follow_on + 1;
     double emphasis = l->lambda + (1 - l->lambda) * follow_on;
     l->scalars.follow_on = s.discount * s.ratio * follow_on;
-    return follow(l, s, emphasis, step * error_of(l, s));
+    return follow(l, s, emphasis, step, error_of(l, s, emphasis));
 }
 
 STATE_VALUE_LOOPS(emphatic_td, update(l, s, step), true)

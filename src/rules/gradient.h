@@ -29,25 +29,39 @@ ALWAYS_INLINE bool step_table(learner *l, sample s, gradient_step g, bool decays
 }
 
 ALWAYS_INLINE bool step_features(learner *l, sample s, gradient_step g) {
-    const double *x = features_of_state(l, s.row), *y = features_of_state(l, s.next);
     double *w = l->weights, *h = second_vector(l);
 #pragma GCC unroll 2
     for (size_t i = 0; i < l->width; i += LANES) {
-        lanes entries = LANES_AT(x + i);
-        LANES_AT(w + i) += g.here * entries - g.there * LANES_AT(y + i);
-        LANES_AT(h + i) = g.decay * LANES_AT(h + i) + g.change * entries;
+        lanes x = features_at(l, s.row, i), y = features_at(l, s.next, i);
+        put_lanes(w + i,
+                  plus(minus(lanes_at(l->wide, w + i), scaled(g.there, y)), scaled(g.here, x)));
+        put_lanes(h + i, plus(scaled(g.decay, lanes_at(l->wide, h + i)), scaled(g.change, x)));
     }
     double size = (fabs(g.here) + fabs(g.there) + fabs(g.change)) * l->largest_feature;
     return finite_after(l, g.decay < -1 ? INFINITY : size);
 }
 
+/* <weights, gamma y - x> and <h, x>, before h's scale. */
+ALWAYS_INLINE two_doubles gain_and_guess(const learner *l, sample s) {
+    const double *w = l->weights, *h = second_vector(l);
+    if (l->tabular)
+        return (two_doubles){table_gain(w, s), h[s.row]};
+    lanes gain = times(lanes_at(l->wide, w), difference_at(l, s, 0));
+    lanes guess = times(lanes_at(l->wide, h), features_at(l, s.row, 0));
+    for (size_t i = LANES; i < l->width; i += LANES) {
+        gain = plus(gain, times(lanes_at(l->wide, w + i), difference_at(l, s, i)));
+        guess = plus(guess, times(lanes_at(l->wide, h + i), features_at(l, s.row, i)));
+    }
+    return sums_of(gain, guess);
+}
+
 /* `own_ratio` multiplies <x, h> in h's update, which changes the noise and not the mean. */
 ALWAYS_INLINE bool gradient_update(learner *l, sample s, double step, bool corrects,
                                    double own_ratio, double regularization) {
-    products p = products_with(l, s, second_vector(l));
+    two_doubles both = gain_and_guess(l, s);
     bool decays = regularization != 0;
-    double delta = s.reward + p.gain, size = step * s.ratio, rate = l->eta * step;
-    double guess = decays && l->tabular ? l->scalars.second_scale * p.other_here : p.other_here;
+    double delta = s.reward + both[0], size = step * s.ratio, rate = l->eta * step;
+    double guess = decays && l->tabular ? l->scalars.second_scale * both[1] : both[1];
     gradient_step g = {.here = size * (corrects ? delta : guess),
                        .there = size * s.discount * guess,
                        .decay = decays ? 1 - rate * regularization : 1,

@@ -78,7 +78,7 @@ ALWAYS_INLINE bool update_linear(learner *l, sample s, double step, backup b) {
     double decay = l->regularization != 0 ? 1 - step * l->regularization : 1;
     if (RARELY(decay != 1))
         multiply_all(l->weights, decay, l->count);
-    add_multiple(weights_of_pair(l, s.row), change, features_of_pair(l, s.row), l->width);
+    add_row(l, weights_of_pair(l, s.row), change, features_of_pair(l, s.row));
     return finite_after(l, decay < -1 ? INFINITY : change * l->largest_feature) &&
            rate_is_finite(l);
 }
@@ -89,8 +89,8 @@ CONTROL_LOOP(table_of_two, update_table(l, s, step, b), .tabular = true, .action
 CONTROL_LOOP(table_of_four, update_table(l, s, step, b), .tabular = true, .actions = 4)
 CONTROL_LOOP(any_table, update_table(l, s, step, b), .tabular = true)
 CONTROL_LOOP(scaled_table, update_scaled_table(l, s, step, b), .tabular = true)
-CONTROL_LOOP(plain_short_rows, update_linear(l, s, step, b), .rows = true, .actions = 4,
-             .width = 2 * LANES, PLAIN)
+CONTROL_LOOP(plain_short_rows, update_linear(l, s, step, b), .short_rows = true, .actions = 4,
+             PLAIN)
 CONTROL_LOOP(rows_of_four, update_linear(l, s, step, b), .rows = true, .actions = 4)
 CONTROL_LOOP(any_rows, update_linear(l, s, step, b), .rows = true)
 CONTROL_LOOP(any_blocks, update_linear(l, s, step, b), .blocks = true)
@@ -100,7 +100,7 @@ static const rule_loops *loop_for(const learner *l) {
     if (l->blocks)
         return any_blocks;
     if (!l->tabular && l->actions == 4)
-        return plain && l->width == 2 * LANES ? plain_short_rows : rows_of_four;
+        return plain && l->width == LANES ? plain_short_rows : rows_of_four;
     if (!l->tabular)
         return any_rows;
     if (l->regularization != 0)

@@ -69,10 +69,7 @@ static const void *prepare(job *job, const problem *p) {
 ALWAYS_INLINE double pair_value(const learner *l, uint32_t pair) {
     if (l->tabular)
         return l->weights[pair];
-    const double *x = features_of_pair(l, pair), *weights = weights_of_pair(l, pair);
-    double value = 0;
-    dots(1, &x, &weights, l->width, &value);
-    return value;
+    return dot_product(l, features_of_pair(l, pair), weights_of_pair(l, pair));
 }
 
 ALWAYS_INLINE double largest_value(const learner *l, const reference *f) {
@@ -89,7 +86,7 @@ ALWAYS_INLINE bool update(learner *l, sample s, double step, backup b) {
     if (l->tabular)
         l->weights[s.row] = b.value + change;
     else
-        add_multiple(weights_of_pair(l, s.row), change, features_of_pair(l, s.row), l->width);
+        add_row(l, weights_of_pair(l, s.row), change, features_of_pair(l, s.row));
     if (table->gain) /* in this order, little waits for the last f */
         rate = (rate + table->gain[s.row] * uncentred) - table->gain[s.row] * step * rate;
     else if (!l->tabular || b.value == rate || b.value + change > rate)

@@ -1,56 +1,69 @@
-/* The sample updates of rules that learn state values, tabular or linear. */
+/* The sample updates of rules that learn state values, tabular or linear.
+ *
+ * With features or a trace, a step's change stays pending, as a multiple of the stored trace. The
+ * next step's products then need not wait for it, and a table's step touches only its own entries.
+ */
 #pragma once
 
 #include "simulate/loops.h"
 #include "simulate/pending.h"
 
-/* With d = gamma y - x: <weights, d>, <other, d> and <other, x>. What is unused costs nothing. */
-typedef struct products {
-    double gain, other_gain, other_here;
-} products;
+enum { OLDEST_TRACE = 256 };
 
-ALWAYS_INLINE products products_with(const learner *l, sample s, const double *other) {
-    const double *w = l->weights;
-    if (l->tabular)
-        return (products){s.discount * w[s.next] - w[s.row],
-                          s.discount * other[s.next] - other[s.row], other[s.row]};
-    const double *x = features_of_state(l, s.row), *y = features_of_state(l, s.next);
-    lanes d = s.discount * LANES_AT(y) - LANES_AT(x);
-    lanes sums[] = {LANES_AT(w) * d, LANES_AT(other) * d, LANES_AT(other) * LANES_AT(x)};
-#pragma GCC unroll 2
-    for (size_t i = LANES; i < l->width; i += LANES) {
-        d = s.discount * LANES_AT(y + i) - LANES_AT(x + i);
-        sums[0] += LANES_AT(w + i) * d;
-        sums[1] += LANES_AT(other + i) * d;
-        sums[2] += LANES_AT(other + i) * LANES_AT(x + i);
+ALWAYS_INLINE lanes features_at(const learner *l, size_t state, size_t i) {
+    return lanes_at(l->wide, l->features + state * l->width + i);
+}
+
+/* gamma y - x */
+ALWAYS_INLINE lanes difference_at(const learner *l, sample s, size_t i) {
+    return minus(scaled(s.discount, features_at(l, s.next, i)), features_at(l, s.row, i));
+}
+
+ALWAYS_INLINE double table_gain(const double *values, sample s) {
+    return s.discount * values[s.next] - values[s.row];
+}
+
+typedef struct gain_terms {
+    lanes stored, pending;
+} gain_terms;
+
+/* Makes the pending change and moves the trace on. The terms are from before both. */
+ALWAYS_INLINE gain_terms pass_features(learner *l, sample s, double emphasis, size_t i) {
+    double *weights = l->weights + i, *trace = second_vector(l) + i;
+    lanes d = difference_at(l, s, i), x = scaled(emphasis, features_at(l, s.row, i));
+    lanes w = lanes_at(l->wide, weights), z = lanes_at(l->wide, trace);
+    put_lanes(weights, plus(w, scaled(l->scalars.pending, z)));
+    put_lanes(trace, l->lambda != 0 ? plus(scaled(l->scalars.second_scale, z), x) : x);
+    return (gain_terms){times(w, d), times(z, d)};
+}
+
+/* Begins a step, which `follow` must end. Returns the TD error, but for J. What is pending enters
+ * last, so that little waits for it. */
+ALWAYS_INLINE double error_of(learner *l, sample s, double emphasis) {
+    if (l->tabular) {
+        double error = s.reward + table_gain(l->weights, s);
+        return l->lambda != 0 ? error + l->scalars.pending * table_gain(second_vector(l), s)
+                              : error;
     }
-    return (products){sum_of(sums), sum_of(sums + 1), sum_of(sums + 2)};
+    gain_terms sums = pass_features(l, s, emphasis, 0);
+    for (size_t i = LANES; i < l->width; i += LANES) {
+        gain_terms more = pass_features(l, s, emphasis, i);
+        sums = (gain_terms){plus(sums.stored, more.stored), plus(sums.pending, more.pending)};
+    }
+    two_doubles gains = sums_of(sums.stored, sums.pending);
+    return gains[0] + (s.reward + l->scalars.pending * gains[1]);
 }
 
-/* The TD error, but for J. The pending change enters last, so that little waits for it. */
-ALWAYS_INLINE double error_of(const learner *l, sample s) {
-    if (!defers_changes(l))
-        return s.reward + products_with(l, s, l->weights).gain;
-    products p = products_with(l, s, pending_direction(l));
-    return (s.reward + p.gain) + l->scalars.pending * p.other_gain;
-}
-
-/* z = ratio (z + emphasis x), weights += size z, and z decays for the next step. Only the entries
- * of x are touched: the decay goes into the trace's scale, and the change stays pending. */
-ALWAYS_INLINE bool follow_trace(learner *l, sample s, double emphasis, double size) {
+/* The decay goes into the trace's scale. A small one would cost the stored weights their digits. */
+ALWAYS_INLINE bool follow_table_trace(learner *l, sample s, double emphasis, double step,
+                                      double error) {
     scalars *now = &l->scalars;
     double *trace = second_vector(l), added = emphasis / now->second_scale;
-    if (l->tabular) {
-        trace[s.row] += added;
-        l->weights[s.row] -= added * now->pending;
-    } else {
-        add_to_both(trace, added, l->weights, -added * now->pending, features_of_state(l, s.row),
-                    l->width);
-    }
-    now->trace_bound += l->tabular ? added : added * l->largest_feature;
-    now->pending += size * (s.ratio * now->second_scale);
+    trace[s.row] += added;
+    l->weights[s.row] -= added * now->pending;
+    now->trace_bound += added;
+    now->pending += error * (step * s.ratio * now->second_scale);
     now->second_scale *= s.ratio * s.discount * l->lambda;
-    /* A small scale would cost the stored weights their digits. */
     double change = now->pending * now->trace_bound;
     if (!RARELY(!(now->second_scale > 0x1p-14 && now->second_scale < 0x1p100 &&
                   is_smaller(change, 1e200))))
@@ -62,34 +75,47 @@ ALWAYS_INLINE bool follow_trace(learner *l, sample s, double emphasis, double si
     return finite_after(l, change);
 }
 
-/* weights += size ratio emphasis x, or likewise along the trace. Returns whether they are finite.
- */
-ALWAYS_INLINE bool follow(learner *l, sample s, double emphasis, double size) {
-    if (l->lambda != 0)
-        return follow_trace(l, s, emphasis, size);
-    double change = size * (s.ratio * emphasis);
-    if (l->tabular)
-        return is_finite(l->weights[s.row] += change);
-    if (defers_changes(l)) {
-        add_multiple(l->weights, l->scalars.pending, pending_direction(l), l->width);
-        l->scalars.pending_row = s.row;
-        l->scalars.pending = change;
-        if (!RARELY(!is_smaller(change * l->largest_feature, 1e200)))
-            return true;
-        l->scalars.pending = 0;
+/* A change that might overflow is made at once. Now and then so is any, to round away entries of
+ * the trace that would become subnormal, on which arithmetic is slow. */
+ALWAYS_INLINE bool follow_features(learner *l, sample s, double emphasis, double step,
+                                   double error) {
+    scalars *now = &l->scalars;
+    double bound = emphasis;
+    if (l->lambda != 0) {
+        bound = now->trace_bound = now->second_scale * now->trace_bound + emphasis;
+        now->second_scale = s.ratio * s.discount * l->lambda;
     }
-    add_multiple(l->weights, change, features_of_state(l, s.row), l->width);
-    return finite_after(l, change * l->largest_feature);
+    now->pending = error * (step * s.ratio);
+    double change = now->pending * (bound * l->largest_feature);
+    if (!RARELY(!is_smaller(change, 1e200) || (l->lambda != 0 && ++now->trace_age == OLDEST_TRACE)))
+        return true;
+    double *trace = second_vector(l), grain = 1e-200 * l->largest_feature;
+    add_row(l, l->weights, now->pending, trace);
+    for (size_t i = 0; i < l->width; i += LANES)
+        put_lanes(trace + i, shifted(-grain, shifted(grain, lanes_at(l->wide, trace + i))));
+    now->pending = 0;
+    now->trace_age = 0;
+    return finite_after(l, change);
+}
+
+/* z = ratio (gamma lambda z + emphasis x), and weights += step error z. Returns whether they are
+ * finite. */
+ALWAYS_INLINE bool follow(learner *l, sample s, double emphasis, double step, double error) {
+    if (!l->tabular)
+        return follow_features(l, s, emphasis, step, error);
+    if (l->lambda != 0)
+        return follow_table_trace(l, s, emphasis, step, error);
+    return is_finite(l->weights[s.row] += error * (step * s.ratio * emphasis));
 }
 
 /* Defines `name`_loop_for, for a rule that may or may not have `traces`. */
 #define STATE_VALUE_LOOPS(name, update, traces)                                                    \
     ENGINE_LOOP(name##_table, update, .tabular = true, .no_trace = true)                           \
     ENGINE_LOOP(name##_traced_table, update, .tabular = true)                                      \
-    ENGINE_LOOP(name##_short, update, .rows = true, .width = 2 * LANES)                            \
+    ENGINE_LOOP(name##_short, update, .short_rows = true)                                          \
     ENGINE_LOOP(name##_linear, update, .rows = true)                                               \
     static const rule_loops *name##_loop_for(const learner *l) {                                   \
         if (l->tabular)                                                                            \
             return (traces) && l->lambda != 0 ? name##_traced_table : name##_table;                \
-        return l->width == 2 * LANES ? name##_short : name##_linear;                               \
+        return l->width == LANES ? name##_short : name##_linear;                                   \
     }

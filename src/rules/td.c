@@ -29,12 +29,12 @@ static bool stays_bounded(const problem *p) {
 }
 
 ALWAYS_INLINE bool update(learner *l, sample s, double step) {
-    double error = error_of(l, s);
+    double error = error_of(l, s, 1);
     if (l->eta != 0) {
         error -= l->scalars.reward_rate;
         l->scalars.reward_rate += error * (l->eta * step * s.ratio);
     }
-    return follow(l, s, 1, step * error) && rate_is_finite(l);
+    return follow(l, s, 1, step, error) && rate_is_finite(l);
 }
 
 STATE_VALUE_LOOPS(td_lambda, update(l, s, step), true)

@@ -1,7 +1,8 @@
 /* Action values, for the control rules' updates and for a behaviour that follows them. */
 #pragma once
 
-#include "simulate/weights.h"
+#include "simulate/learner.h"
+#include "simulate/moves.h"
 
 /* With `blocks`, a state has one row of features and each action its own block of weights. */
 ALWAYS_INLINE const double *features_of_pair(const learner *l, uint32_t pair) {
@@ -21,8 +22,8 @@ ALWAYS_INLINE double stored_value(const learner *l, size_t pair) {
  * Returns the value of `pair`, which shares the pass and costs nothing if unused. */
 ALWAYS_INLINE double four_values(const learner *l, size_t state, size_t first, uint32_t pair,
                                  double *values) {
-    const double *rows[MOST_DOTS] = {[4] = features_of_pair(l, pair)};
-    const double *weights[MOST_DOTS] = {[4] = weights_of_pair(l, pair)};
+    const double *rows[5] = {[4] = features_of_pair(l, pair)};
+    const double *weights[5] = {[4] = weights_of_pair(l, pair)};
     size_t action[4];
 #pragma GCC unroll 4
     for (size_t k = 0; k < 4; k++) {
@@ -30,14 +31,23 @@ ALWAYS_INLINE double four_values(const learner *l, size_t state, size_t first, u
         rows[k] = l->features + (l->blocks ? state : state * l->actions + action[k]) * l->width;
         weights[k] = l->weights + (l->blocks ? action[k] * l->width : 0);
     }
-    lanes terms[MOST_DOTS];
-    dot_terms(MOST_DOTS, rows, weights, l->width, terms);
-    sums_of_four(terms, values);
+#define TERMS(k, i) times(lanes_at(l->wide, rows[k] + (i)), lanes_at(l->wide, weights[k] + (i)))
+    lanes a = TERMS(0, 0), b = TERMS(1, 0), c = TERMS(2, 0), d = TERMS(3, 0), own = TERMS(4, 0);
+    for (size_t i = LANES; i < l->width; i += LANES) {
+        a = plus(a, TERMS(0, i));
+        b = plus(b, TERMS(1, i));
+        c = plus(c, TERMS(2, i));
+        d = plus(d, TERMS(3, i));
+        own = plus(own, TERMS(4, i));
+    }
+#undef TERMS
+    two_doubles low = sums_of(a, b), high = sums_of(c, d);
+    values[0] = low[0], values[1] = low[1], values[2] = high[0], values[3] = high[1];
 #pragma GCC unroll 4
     for (size_t k = 0; k < 4; k++)
         if (RARELY(l->penalty) && l->penalty[state * l->actions + action[k]] != 0)
             values[k] = -INFINITY;
-    return sum_of(&terms[4]);
+    return sum_of(own);
 }
 
 /* Of values[i] + penalty[i], taken in pairs to shorten the wait. */
@@ -75,14 +85,15 @@ ALWAYS_INLINE backup backup_of(const learner *l, sample s) {
     return b;
 }
 
-/* Whether the action's value is above all the others. A table's scale is positive. */
-ALWAYS_INLINE bool is_only_greedy(const learner *l, size_t state, size_t action, double *scratch) {
-    const double *values = l->tabular ? l->weights + state * l->actions : scratch;
-    for (size_t first = 0; !l->tabular && first < l->actions; first += 4)
-        four_values(l, state, first, 0, scratch + first);
+/* Whether the pair's value is above all the others of its state. A table's scale is positive. */
+ALWAYS_INLINE bool is_only_greedy(const learner *l, size_t state, size_t pair, double *scratch) {
+    size_t first = state * l->actions, action = pair - first;
+    for (size_t k = 0; !l->tabular && k < l->actions; k += 4)
+        four_values(l, state, k, 0, scratch + k);
+#define VALUE(k) (l->tabular ? stored_value(l, first + (k)) : scratch[k])
     size_t lower = 0;
     for (size_t other = 0; other < l->actions; other++)
-        lower += values[action] >
-                 (l->tabular ? stored_value(l, state * l->actions + other) : values[other]);
+        lower += VALUE(action) > VALUE(other);
+#undef VALUE
     return lower == l->actions - 1;
 }

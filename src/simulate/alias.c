@@ -64,13 +64,19 @@ static void pair_up(choice (*slots)[2], double *share, size_t width) {
     }
 }
 
-void alias_end_row(alias_builder *builder, size_t row) {
+size_t alias_width(size_t entries) {
+    size_t width = 2;
+    while (width < entries)
+        width *= 2;
+    return width;
+}
+
+void alias_end_row(alias_builder *builder, size_t row) { alias_end_padded_row(builder, row, 0); }
+
+void alias_end_padded_row(alias_builder *builder, size_t row, size_t least_width) {
     alias_table *table = &builder->table;
     size_t first = builder->first, count = builder->end - first;
-    unsigned bits = 1;
-    while ((size_t)1 << bits < count)
-        bits++;
-    size_t width = (size_t)1 << bits;
+    size_t width = alias_width(count > least_width ? count : least_width);
     require_slots(builder->job, first + width);
     double *share = table->rests + first;
     long double sum = 0;
@@ -84,7 +90,7 @@ void alias_end_row(alias_builder *builder, size_t row) {
         table->cuts[first + i] = scaled < 65535 ? (uint16_t)scaled : 65535;
         share[i] = scaled - table->cuts[first + i];
     }
-    table->rows[row] = leading_to(first) | (64 - bits);
+    table->rows[row] = leading_to(first) | (64 - __builtin_ctzll(width));
     builder->first = builder->end = first + width;
     job_poll(builder->job);
 }
@@ -121,14 +127,14 @@ quick_row quick_row_of(job *job, const alias_table *table, size_t row, size_t us
 ALWAYS_INLINE void pick_all(quick_row row, const uint64_t *words, unsigned shift, int64_t *labels,
                             size_t count) {
 #pragma GCC unroll 2
-    for (size_t i = 0; i < count; i += STREAMS) {
-        streams slots, coins = *(const streams *)(words + i) >> shift & UINT16_MAX;
-        for (int k = 0; k < STREAMS; k++)
+    for (size_t i = 0; i < count; i += 4) {
+        four_words slots, coins = *(const four_words *)(words + i) >> shift & UINT16_MAX;
+        for (int k = 0; k < 4; k++)
             slots[k] = row.slots[words[i + k] >> (shift + CUT_BITS) & row.mask];
-        streams cuts = slots & UINT16_MAX;
-        streams first = slots >> CUT_BITS & (FIELD_LIMIT - 1) & -((coins - cuts) >> 63);
-        streams second = slots >> (CUT_BITS + FIELD_BITS) & -((cuts - coins) >> 63);
-        *(streams *)(labels + i) = (first | second) - 1;
+        four_words cuts = slots & UINT16_MAX;
+        four_words first = slots >> CUT_BITS & (FIELD_LIMIT - 1) & -((coins - cuts) >> 63);
+        four_words second = slots >> (CUT_BITS + FIELD_BITS) & -((cuts - coins) >> 63);
+        *(four_words *)(labels + i) = (first | second) - 1;
     }
 }
 

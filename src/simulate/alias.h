@@ -31,9 +31,8 @@ typedef struct alias_table {
 ALWAYS_INLINE choice alias_pick(const alias_table *table, choice row, uint64_t bits, uint64_t coin,
                                 generator *g) {
     size_t slot = choice_first_slot(row) + (bits >> row % 64);
-    uint64_t cut = table->cuts[slot];
-    choice picked = select_below(coin, cut, table->slots[slot][0], table->slots[slot][1]);
-    if (RARELY(coin == cut))
+    choice picked = table->slots[slot][1];
+    if (RARELY(replace_if_below(coin, table->cuts[slot], &picked, table->slots[slot][0])))
         picked = table->slots[slot][random_uniform(g) >= table->rests[slot]];
     return picked;
 }
@@ -51,7 +50,7 @@ typedef struct quick_row {
 
 quick_row quick_row_of(job *job, const alias_table *table, size_t row, size_t usual);
 
-/* One draw for each word, with `count` rounded up to a multiple of STREAMS. A narrow row needs only
+/* One draw for each word, with `count` rounded up to a multiple of four. A narrow row needs only
  * half a word. Gives the label without its top bit, or -1 to leave the draw to finish_pick. */
 void quick_picks(quick_row row, const uint64_t *words, bool upper_half, int64_t *labels,
                  size_t count);
@@ -70,4 +69,6 @@ typedef struct alias_builder alias_builder;
 alias_builder *alias_begin(job *job, size_t rows, size_t entries); /* at most, in all rows */
 void alias_add(alias_builder *builder, double weight, uint32_t label, size_t next_row);
 void alias_end_row(alias_builder *builder, size_t row);
+void alias_end_padded_row(alias_builder *builder, size_t row, size_t least_width);
+size_t alias_width(size_t entries); /* the slots that a row of so many takes */
 alias_table alias_finish(alias_builder *builder);

@@ -2,23 +2,19 @@
  * compiles the engine's loops around it. */
 #pragma once
 
+#include "simulate/learner.h"
 #include "simulate/step_sizes.h"
-#include "simulate/walk.h"
-
-/* What a rule keeps besides its weights. */
-typedef struct scalars {
-    double reward_rate;  /* over a sample, so n J for an n-step rule */
-    double scale;        /* the weights are this times the stored ones; it starts at 1 */
-    double follow_on;    /* emphatic TD's F, less this step's 1 */
-    double second_scale; /* as `scale`, for the second vector */
-    double trace_bound;  /* on the size of each stored entry of the trace */
-    double pending;      /* see pending.h */
-    size_t pending_row;
-} scalars;
+#include "simulate/tape.h"
 
 typedef struct window window;
 
 enum { GROUP_SIZE = 4 }; /* runs that go side by side */
+
+/* An available pair that may be its state's greedy one, and where its moves are. */
+typedef struct guess {
+    walk_row row;
+    size_t pair;
+} guess;
 
 /* A run's whole state. runner.c lists the fields that a checkpoint saves. */
 typedef struct run {
@@ -35,32 +31,10 @@ typedef struct run {
     window *window;  /* for an n-step rule */
     tape *tape;      /* under a fixed behaviour */
     /* For a behaviour that follows the weights. None of these changes a result. */
-    uint32_t *likely; /* for each state, an available action that may be the greedy one */
+    guess *likely;    /* for each state */
     uint32_t *listed; /* scratch, for each action */
     double *values;   /* likewise, rounded up to a multiple of four */
 } run;
-
-/* Rows of features, and the blocks of weights that they multiply, are padded with zeros to a
- * multiple of this. */
-enum { LANES = 4 };
-
-/* All that an update reads and writes. The loops hold a copy, so that it lives in registers. */
-typedef struct learner {
-    double *weights;
-    scalars scalars;
-    size_t count, width, actions;       /* as in feature_map and the model, but padded */
-    size_t room;                        /* the weights, and after them any second vector */
-    double eta, lambda, regularization; /* eta is 0 for a rule with no use for it */
-    const double *features;             /* rows of `width`; NULL if tabular */
-    double largest_feature;
-    bool tabular, blocks;  /* `blocks`: one row for a state, and weights for each action */
-    const double *penalty; /* for each pair, 0 or -inf if unavailable; NULL if all are available */
-    const void *prepared;  /* the rule's own tables; see sampled_rule */
-} learner;
-
-/* A trace, or the second weights h. It follows the weights and their spare zero. */
-static inline size_t second_offset(const learner *l) { return (l->count / LANES + 1) * LANES; }
-static inline double *second_vector(const learner *l) { return l->weights + second_offset(l); }
 
 /* A 16-bit coin below the cut explores, and one at the cut does with probability `rest`. */
 typedef struct exploration {
@@ -89,13 +63,15 @@ typedef struct block {
 typedef size_t block_loop(const engine *e, run *r, const block *b);
 
 typedef struct rule_loops {
-    block_loop *alone, *group; /* for one run, and for GROUP_SIZE consecutive ones */
+    block_loop *alone, *group; /* for one run, and (unless NULL) GROUP_SIZE consecutive ones */
     /* For a control rule: draws its own moves, and goes by the visits if there are no `steps`. */
     block_loop *following;
 } rule_loops;
 
+enum { PLAIN_LOOPS, AVX2_LOOPS, AVX512_LOOPS };
+
 typedef struct sampled_rule {
-    const rule_loops *(*loop_for)(const learner *l);
+    const rule_loops *(*loop_for)(const learner *l); /* an array, by the names above */
     /* Whether the update leaves everything as it is, whatever the weights. NULL if it never does.
      * Only for rules whose rows are states. */
     bool (*is_idle)(const problem *p, const sample *s);

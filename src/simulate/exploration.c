@@ -13,10 +13,10 @@ exploration exploration_of(const problem *p) {
 }
 
 /* Lists the available actions, and leaves their values in the same order. */
-static size_t list_actions(const engine *e, run *r, uint32_t state, bool with_values) {
+static size_t list_actions(const engine *e, run *r, uint32_t state) {
     learner l = e->learner;
     l.weights = r->weights;
-    for (size_t first = 0; with_values && !l.tabular && first < l.actions; first += 4)
+    for (size_t first = 0; !l.tabular && first < l.actions; first += 4)
         four_values(&l, state, first, 0, r->values + first);
     size_t count = 0;
     for (size_t action = 0, pair = state * l.actions; action < l.actions; action++, pair++) {
@@ -65,11 +65,14 @@ static uint32_t by_softmax(run *r, size_t count, double scale, double temperatur
     return r->listed[place];
 }
 
-uint32_t choose_action(const engine *e, run *r, double scale, uint32_t state, uint16_t coin) {
+walk_row choose_row(const engine *e, run *r, double scale, uint32_t state, uint16_t coin) {
     const exploration *how = &e->exploration;
+    size_t first = state * e->learner.actions, count = list_actions(e, r, state);
     if (how->temperature > 0)
-        return by_softmax(r, list_actions(e, r, state, true), scale, how->temperature);
+        return e->walk.pair_rows[first + by_softmax(r, count, scale, how->temperature)];
     if (coin < how->cut || (coin == how->cut && random_uniform(&r->random) < how->rest))
-        return any_listed(r, list_actions(e, r, state, false));
-    return r->likely[state] = any_greedy(r, list_actions(e, r, state, true));
+        return e->walk.rows[state];
+    size_t pair = first + any_greedy(r, count);
+    r->likely[state] = (guess){e->walk.pair_rows[pair], pair};
+    return r->likely[state].row;
 }

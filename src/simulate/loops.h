@@ -16,43 +16,55 @@ typedef bool sample_update(learner *l, sample s, double step, backup b);
 
 /* What a loop may take for granted, so that the compiler does. Zero promises nothing. */
 typedef struct shape {
-    size_t actions, width;
+    size_t actions;
     bool control;
     bool tabular, linear, rows, blocks; /* the last two are kinds of linear */
+    bool short_rows;                    /* rows of one `lanes` */
     bool all_available, no_decay, no_rate, no_trace;
+    bool wide;
 } shape;
 
 ALWAYS_INLINE learner learner_for(const engine *e, const run *r, shape known) {
-    learner l = e->learner;
-    l.weights = r->weights;
-    l.scalars = r->scalars;
-    l.actions = known.actions ? known.actions : l.actions;
-    l.width = known.width ? known.width : l.width;
-    l.tabular = known.tabular || (!known.linear && !known.rows && !known.blocks && l.tabular);
-    l.blocks = known.blocks || (!known.tabular && !known.rows && l.blocks);
-    l.penalty = known.all_available ? NULL : l.penalty;
-    l.regularization = known.no_decay ? 0 : l.regularization;
-    l.eta = known.no_rate ? 0 : l.eta;
-    l.lambda = known.no_trace ? 0 : l.lambda;
-    return l;
+    const learner *l = &e->learner;
+    bool rows = known.rows || known.short_rows;
+    size_t short_room = known.control ? LANES : second_offset(LANES) + LANES;
+    return (learner){.weights = r->weights,
+                     .scalars = r->scalars,
+                     .count = known.short_rows ? LANES : l->count,
+                     .width = known.short_rows ? LANES : l->width,
+                     .actions = known.actions ? known.actions : l->actions,
+                     .room = known.short_rows ? short_room : l->room,
+                     .eta = known.no_rate ? 0 : l->eta,
+                     .lambda = known.no_trace ? 0 : l->lambda,
+                     .regularization = known.no_decay ? 0 : l->regularization,
+                     .features = l->features,
+                     .largest_feature = l->largest_feature,
+                     .tabular =
+                         known.tabular || (!known.linear && !rows && !known.blocks && l->tabular),
+                     .blocks = known.blocks || (!known.tabular && !rows && l->blocks),
+                     .wide = known.wide,
+                     .penalty = known.all_available ? NULL : l->penalty,
+                     .prepared = l->prepared};
 }
 
 INLINED_IF_OPTIMISED backup backup_for(const learner *l, sample s, shape known) {
     return known.control ? backup_of(l, s) : (backup){0};
 }
 
+ALWAYS_INLINE void copy_room(const learner *l, double *to, const double *from) {
+#pragma GCC unroll 4
+    for (size_t i = 0; i < l->room; i += LANES)
+        put_lanes(to + i, lanes_at(l->wide, from + i));
+}
+
 INLINED_IF_OPTIMISED size_t update_alone(const engine *e, run *r, block b, shape known,
                                          sample_update *update) {
+    known.wide &= !known.short_rows; /* halves are summed sooner */
     learner l = learner_for(e, r, known);
     /* A few weights fit in registers, where the next step finds them sooner. */
-    lanes held[2] = {0};
-    bool holds = known.control && known.rows && known.width == 2 * LANES;
-    if (holds) {
-        held[0] = LANES_AT(r->weights);
-        held[1] = LANES_AT(r->weights + LANES);
-        l.weights = (double *)held;
-        l.count = l.room = known.width;
-    }
+    four_doubles held[6];
+    if (known.short_rows)
+        copy_room(&l, l.weights = (double *)held, r->weights);
     for (size_t i = 0; i < b.count; i++) {
         sample s = sample_of(b.samples, b.moves[0][i]);
         if (RARELY(!update(&l, s, b.steps[i], backup_for(&l, s, known)))) {
@@ -60,10 +72,8 @@ INLINED_IF_OPTIMISED size_t update_alone(const engine *e, run *r, block b, shape
             b.count = i + 1;
         }
     }
-    if (holds) {
-        LANES_AT(r->weights) = held[0];
-        LANES_AT(r->weights + LANES) = held[1];
-    }
+    if (known.short_rows)
+        copy_room(&l, r->weights, l.weights);
     r->scalars = l.scalars;
     return b.count;
 }
@@ -94,30 +104,31 @@ INLINED_IF_OPTIMISED size_t update_group(const engine *e, run *runs, block b, sh
 }
 
 /* The state's last greedy action is taken on trust, so that the walk runs ahead of the values. The
- * check is then a branch that is seldom missed. */
+ * check is then a branch that is seldom missed. To explore is to draw from the state's own row. */
 INLINED_IF_OPTIMISED size_t follow_weights(const engine *e, run *r, block b, shape known,
                                            sample_update *update) {
     learner l = learner_for(e, r, known);
     const walk w = e->walk;
-    const uint32_t *likely = r->likely, cut = e->exploration.cut;
+    const guess *likely = r->likely;
+    const uint32_t cut = e->exploration.cut;
+    const bool is_soft = e->exploration.temperature > 0;
     generator random = r->random;
-    uint32_t state = r->state;
+    size_t state = r->state;
     double earned = r->earned;
     for (size_t i = 0; i < b.count; i++) {
         uint64_t bits = random_bits(&random);
         uint16_t coin = bits >> 16;
-        size_t action = likely[state];
-        if (RARELY(coin <= cut) || RARELY(!is_only_greedy(&l, state, action, r->values))) {
+        walk_row row = likely[state].row;
+        if (RARELY(replace_if_below(coin, cut, &row.word, w.rows[state].word)) || RARELY(is_soft) ||
+            RARELY(!is_only_greedy(&l, state, likely[state].pair, r->values))) {
             r->random.left = random.left;
-            action = choose_action(e, r, l.scalars.scale, state, coin);
+            row = choose_row(e, r, l.scalars.scale, state, coin);
             random.left = r->random.left;
         }
-        size_t pair = state * l.actions + action;
-        sample s = sample_of(w.samples, walk_step(&w, w.rows[pair], bits >> 32, bits, &random));
-        s.row = pair;
+        sample s = sample_of(w.samples, walk_step(&w, row, bits >> 32, bits, &random));
         state = s.next;
         earned += s.reward;
-        double step = b.steps ? b.steps[i] : step_size_at(e->steps, (double)++r->visits[pair]);
+        double step = b.steps ? b.steps[i] : step_size_at(e->steps, (double)++r->visits[s.row]);
         if (RARELY(!update(&l, s, step, backup_for(&l, s, known)))) {
             r->overflowed = true;
             b.count = i + 1;
@@ -130,31 +141,47 @@ INLINED_IF_OPTIMISED size_t follow_weights(const engine *e, run *r, block b, sha
     return b.count;
 }
 
-/* Clang 14 needs the names of clones to be unique in the library, and takes no pointer to one. */
-#define LOOP_AROUND(name, loop, ...)                                                               \
-    EVERY_WIDTH static size_t name##_##loop##_at_width(const engine *e, run *r, const block *b) {  \
-        return loop(e, r, *b, (shape){__VA_ARGS__}, name##_update);                                \
-    }                                                                                              \
-    static inline size_t name##_##loop(const engine *e, run *r, const block *b) {                  \
-        return name##_##loop##_at_width(e, r, b);                                                  \
+#define LOOP(function, target, loop, update, ...)                                                  \
+    target static size_t function(const engine *e, run *r, const block *b) {                       \
+        return loop(e, r, *b, (shape){__VA_ARGS__}, update);                                       \
     }
+
+/* Where there are other widths, the plain loops serve old processors only, and take no groups. */
+#ifdef HAS_VECTOR_WIDTHS
+#define AT_EACH_WIDTH(name, loop, ...)                                                             \
+    LOOP(name##_##loop##_plain, __attribute__((unused)), loop, name##_update, __VA_ARGS__)         \
+    LOOP(name##_##loop##_avx2, __attribute__((target("avx2"))), loop, name##_update, __VA_ARGS__)  \
+    LOOP(name##_##loop##_avx512, __attribute__((target("avx512vl,avx512dq"))), loop,               \
+         name##_update, .wide = true, __VA_ARGS__)
+#define LOOPS_BY_WIDTH(name, following)                                                            \
+    {name##_update_alone_plain, NULL, following(name, plain)},                                     \
+        {name##_update_alone_avx2, name##_update_group_avx2, following(name, avx2)}, {             \
+        name##_update_alone_avx512, name##_update_group_avx512, following(name, avx512)            \
+    }
+#else
+#define AT_EACH_WIDTH(name, loop, ...)                                                             \
+    LOOP(name##_##loop##_plain, , loop, name##_update, __VA_ARGS__)
+#define LOOPS_BY_WIDTH(name, following)                                                            \
+    { name##_update_alone_plain, name##_update_group_plain, following(name, plain) }
+#endif
+#define FOLLOWING(name, width) name##_follow_weights_##width
+#define NOT_FOLLOWING(name, width) NULL
 
 #define LOOPS_AROUND(name, update, ...)                                                            \
     INLINED_IF_OPTIMISED bool name##_update(learner *l, sample s, double step, backup b) {         \
         (void)b;                                                                                   \
         return update;                                                                             \
     }                                                                                              \
-    LOOP_AROUND(name, update_alone, __VA_ARGS__)                                                   \
-    LOOP_AROUND(name, update_group, __VA_ARGS__)
+    AT_EACH_WIDTH(name, update_alone, __VA_ARGS__)                                                 \
+    AT_EACH_WIDTH(name, update_group, __VA_ARGS__)
 
-/* Both define the rule_loops `name`. `update` is an expression in the arguments of a sample_update,
- * and what follows it initialises a `shape`. */
+/* Both define the array of rule_loops `name`. `update` is an expression in the arguments of a
+ * sample_update, and what follows it initialises a `shape`. */
 #define ENGINE_LOOP(name, update, ...)                                                             \
     LOOPS_AROUND(name, update, __VA_ARGS__)                                                        \
-    static const rule_loops name[] = {{name##_update_alone, name##_update_group}};
+    static const rule_loops name[] = {LOOPS_BY_WIDTH(name, NOT_FOLLOWING)};
 
 #define CONTROL_LOOP(name, update, ...)                                                            \
     LOOPS_AROUND(name, update, .control = true, __VA_ARGS__)                                       \
-    LOOP_AROUND(name, follow_weights, .control = true, __VA_ARGS__)                                \
-    static const rule_loops name[] = {                                                             \
-        {name##_update_alone, name##_update_group, name##_follow_weights}};
+    AT_EACH_WIDTH(name, follow_weights, .control = true, __VA_ARGS__)                              \
+    static const rule_loops name[] = {LOOPS_BY_WIDTH(name, FOLLOWING)};

@@ -17,29 +17,36 @@ generator generator_of_seed(random_pool *pool, uint64_t seed) {
 
 static const uint64_t BITS_OF_ONE = 0x3ffULL << 52;
 
-typedef double reals __attribute__((vector_size(sizeof(streams)), aligned(8), may_alias));
+typedef double four_reals __attribute__((vector_size(sizeof(four_words)), aligned(8), may_alias));
 
+typedef struct four_generators {
+    four_words a, b, c, d;
+} four_generators;
+
+ALWAYS_INLINE void advance(four_generators *g, void *out, bool as_uniforms) {
+    four_words words = ROTATE_LEFT(g->a + g->d, 23) + g->a, shifted = g->b << 17;
+    if (as_uniforms)
+        *(four_reals *)out = (four_reals)(words >> 12 | BITS_OF_ONE) - (1 - 0x1p-53);
+    else
+        *(four_words *)out = words;
+    g->c ^= g->a;
+    g->d ^= g->b;
+    g->b ^= g->c;
+    g->a ^= g->d;
+    g->c ^= shifted;
+    g->d = ROTATE_LEFT(g->d, 45);
+}
+
+/* Each half of the streams hides the other's latency. */
 ALWAYS_INLINE void generate(random_pool *pool, void *out, size_t count, bool as_uniforms) {
-    streams a = pool->state[0], b = pool->state[1], c = pool->state[2], d = pool->state[3];
-#pragma GCC unroll 4
-    for (size_t i = 0; i < (count + STREAMS - 1) / STREAMS; i++) {
-        streams words = ROTATE_LEFT(a + d, 23) + a;
-        if (as_uniforms)
-            ((reals *)out)[i] = (reals)(words >> 12 | BITS_OF_ONE) - (1 - 0x1p-53);
-        else
-            ((streams *)out)[i] = words;
-        streams shifted = b << 17;
-        c ^= a;
-        d ^= b;
-        b ^= c;
-        a ^= d;
-        c ^= shifted;
-        d = ROTATE_LEFT(d, 45);
+    four_words *s = (four_words *)pool->state;
+    four_generators low = {s[0], s[2], s[4], s[6]}, high = {s[1], s[3], s[5], s[7]};
+    for (size_t i = 0; i < count; i += STREAMS) {
+        advance(&low, (uint64_t *)out + i, as_uniforms);
+        advance(&high, (uint64_t *)out + i + 4, as_uniforms);
     }
-    pool->state[0] = a;
-    pool->state[1] = b;
-    pool->state[2] = c;
-    pool->state[3] = d;
+    s[0] = low.a, s[2] = low.b, s[4] = low.c, s[6] = low.d;
+    s[1] = high.a, s[3] = high.b, s[5] = high.c, s[7] = high.d;
 }
 
 EVERY_WIDTH static void fill_words(random_pool *pool, uint64_t *words, size_t count) {

@@ -1,5 +1,5 @@
-/* Each seed's stream of random numbers: four interleaved xoshiro256++ generators, started at points
- * that Philox chooses, and run ahead in vectors. */
+/* Each seed's stream of random numbers: eight interleaved xoshiro256++ generators, started at
+ * points that Philox chooses, and run ahead in vectors. */
 #pragma once
 
 #include "base/inlining.h"
@@ -8,14 +8,14 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { STREAMS = 4, POOL_SIZE = 256 };
+enum { STREAMS = 8, POOL_SIZE = 256 };
 
-typedef uint64_t streams
-    __attribute__((vector_size(STREAMS * sizeof(uint64_t)), aligned(8), may_alias));
+typedef uint64_t four_words
+    __attribute__((vector_size(4 * sizeof(uint64_t)), aligned(8), may_alias));
 
 typedef struct random_pool {
     uint64_t words[POOL_SIZE];
-    streams state[4];
+    uint64_t state[4][STREAMS];
     uint64_t refills; /* tells whether what was worked out from the words is stale */
 } random_pool;
 

@@ -1,6 +1,5 @@
 #include "simulate/simulation.h"
 
-#include "simulate/pending.h"
 #include "simulate/window.h"
 
 struct runner {
@@ -23,11 +22,12 @@ static size_t counted_rows(const simulation *sim) {
     return !sim->local ? 0 : p->features.of_pairs ? model_pairs(p->model) : p->model->states;
 }
 
-static void prepare_choices(job *job, const model *m, run *r) {
-    r->likely = NEW(job, uint32_t, m->states);
+static void prepare_choices(job *job, const simulation *sim, run *r) {
+    const model *m = sim->problem->model;
+    r->likely = NEW(job, guess, m->states);
     for (size_t pair = 0; pair < model_pairs(m); pair++)
         if (model_available(m, pair))
-            r->likely[pair / m->actions] = pair % m->actions;
+            r->likely[pair / m->actions] = (guess){sim->engine.walk.pair_rows[pair], pair};
     r->listed = NEW(job, uint32_t, m->actions);
     r->values = NEW(job, double, m->actions + 3);
 }
@@ -41,9 +41,9 @@ runner *runner_new(job *job, const simulation *sim) {
         each->weights = NEW(job, double, sim->engine.learner.room + LANES);
         each->visits = NEW(job, int64_t, counted_rows(sim));
         each->window = s->n_step > 1 ? window_new(job, s->n_step) : NULL;
-        each->tape = NEW(job, tape, 1);
+        each->tape = tape_new(job, &sim->engine.walk);
         if (sim->follows)
-            prepare_choices(job, sim->problem->model, each);
+            prepare_choices(job, sim, each);
     }
     if (simulation_skips_locally(sim))
         r->scratch = NEW(job, filler_count, sim->problem->model->states);
@@ -55,7 +55,7 @@ static void pass_moves(const simulation *sim, run *r, const move *moves, size_t 
     r->state = moves[count - 1].next;
     double earned = r->earned;
     for (size_t i = 0; sim->observing.rewards && i < count; i++)
-        earned += sim->engine.walk.samples[moves[i].sample].reward;
+        earned += sample_of(sim->engine.walk.samples, moves[i]).reward;
     r->earned = earned;
 }
 
@@ -101,7 +101,7 @@ void runner_start(runner *r, uint64_t first_seed, size_t count, starting_point f
 static void steps_by_visits(const engine *e, run *r, const block *b, double *steps) {
     int64_t visits[BLOCK_SIZE];
     for (size_t i = 0; i < b->count; i++)
-        visits[i] = ++r->visits[b->samples[b->moves[0][i].sample].row];
+        visits[i] = ++r->visits[sample_of(b->samples, b->moves[0][i]).row];
     step_sizes_scattered(e->steps, visits, steps, b->count);
 }
 
@@ -162,7 +162,8 @@ static void skip_locally_to(job *job, const runner *group, run *r, uint64_t targ
 
 void runner_advance(job *job, runner *r, uint64_t target) {
     const simulation *sim = r->simulation;
-    if (r->count == GROUP_SIZE && !sim->skipper && !sim->local && !sim->follows && !r->runs->window)
+    bool share_steps = !sim->skipper && !sim->local && !sim->follows && !r->runs->window;
+    if (r->count == GROUP_SIZE && sim->loops->group && share_steps)
         walk_to(job, sim, r->runs, GROUP_SIZE, target);
     for (run *each = r->runs; each < r->runs + r->count; each++)
         if (!sim->skipper)
@@ -186,11 +187,9 @@ void runner_weights(const runner *r, size_t member, double *weights) {
     copy_weights(r->simulation, weights, now->weights, false);
     size_t count = r->simulation->problem->features.count;
     multiply_all(weights, now->scalars.scale, count);
-    learner l = r->simulation->engine.learner;
-    l.weights = now->weights;
-    l.scalars = now->scalars;
-    for (size_t i = 0; l.scalars.pending != 0 && i < count; i++)
-        weights[i] += l.scalars.pending * pending_direction(&l)[i];
+    const double *trace = now->weights + second_offset(r->simulation->engine.learner.count);
+    for (size_t i = 0; now->scalars.pending != 0 && i < count; i++)
+        weights[i] += now->scalars.pending * trace[i];
 }
 
 /* ---- Saving. A change here, or in how a run draws, is a new version of docs/checkpoints.md. ----
@@ -218,7 +217,7 @@ static size_t pass_run(fields f, const runner *r, size_t member) {
                        &now->scalars.trace_bound,
                        &now->scalars.second_scale,
                        &now->scalars.pending};
-    now->scalars.pending_row = pass_word(&f, now->scalars.pending_row);
+    now->scalars.trace_age = pass_word(&f, now->scalars.trace_age);
     _Static_assert(sizeof(scalars) == 7 * sizeof(double), "each of the scalars must be saved");
     for (size_t i = 0; i < sizeof reals / sizeof *reals; i++)
         pass_array(&f, reals[i], 1);

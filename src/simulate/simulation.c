@@ -46,10 +46,21 @@ static learner learner_of(job *job, const problem *p) {
     }
     if (!p->features.tabular && !p->rule->is_custom)
         pad_features(job, &p->features, &l);
-    l.room = l.lambda != 0 || p->rule->has_second_weights || p->rule->is_custom
-                 ? second_offset(&l) + l.count
+    bool has_trace = l.lambda != 0 || (!l.tabular && !p->rule->control);
+    l.room = has_trace || p->rule->has_second_weights || p->rule->is_custom
+                 ? second_offset(l.count) + l.count
                  : l.count;
     return l;
+}
+
+static int loops_for_this_processor(void) {
+#ifdef HAS_VECTOR_WIDTHS
+    if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq"))
+        return AVX512_LOOPS;
+    if (__builtin_cpu_supports("avx2"))
+        return AVX2_LOOPS;
+#endif
+    return PLAIN_LOOPS;
 }
 
 simulation *simulation_new(job *job, const problem *p, observing wishes) {
@@ -63,7 +74,7 @@ simulation *simulation_new(job *job, const problem *p, observing wishes) {
     sim->follows = problem_follows_weights(p);
     e->exploration = exploration_of(p);
     e->steps = step_sizes_new(job, &p->settings.step_size);
-    sim->loops = p->rule->sampled->loop_for(&e->learner);
+    sim->loops = p->rule->sampled->loop_for(&e->learner) + loops_for_this_processor();
     if (schedule_is_constant(&p->settings.step_size)) {
         sim->constant_steps = NEW(job, double, BLOCK_SIZE);
         step_sizes_from(e->steps, 1, sim->constant_steps, BLOCK_SIZE);

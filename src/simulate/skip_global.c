@@ -31,7 +31,7 @@ ALWAYS_INLINE void draw_lone_steps(const skipper *s, run *r, uint64_t target, ac
         int64_t gap = out->gaps[word], label = out->labels[word];
         if (RARELY((gap | label) < 0) || RARELY(time + (uint64_t)gap >= target))
             break;
-        out->moves[count] = (move){samples[label].next, label};
+        out->moves[count] = move_of(samples[label].next, label);
         out->times[count] = (int64_t)(time += (uint64_t)gap + 1);
     }
     r->random.left -= count - out->count;

@@ -70,7 +70,7 @@ ALWAYS_INLINE size_t list_lone_steps(const skipper *s, bool iid, int64_t *visits
         visits[row] = here;
         if (!iid)
             visits[next] = there;
-        note_step(b, count, (move){next, label}, here, product);
+        note_step(b, count, move_of(next, label), here, product);
         count += taken < first_idle;
     }
     b->product = product;
@@ -115,7 +115,7 @@ static bool list_step(const skipper *s, run *r, leg *l, batch *b, size_t turn) {
         l->drawn = alias_draw(table, l->drawn, &r->random);
     uint32_t label = choice_label(l->drawn);
     move taken = skipper_move(s, label % IDLE, &l->drawn, &r->random);
-    int64_t *visits = &r->visits[s->samples[taken.sample].row];
+    int64_t *visits = &r->visits[sample_of(s->samples, taken).row];
     note_step(b, b->count, taken, *visits += is_fresh, b->product);
     l->listed++;
     b->labels[turn] = label % IDLE + (is_fresh ? 0 : CONTINUED);
@@ -154,7 +154,7 @@ NOT_INLINED void draw_fillers(const skipper *s, run *r, filler_count *counts, ba
     int32_t quick[BLOCK_SIZE];
 #pragma GCC unroll 2
     for (size_t i = 0; i < count; i++) {
-        filler_count *so_far = &counts[s->samples[b->moves[i].sample].row];
+        filler_count *so_far = &counts[sample_of(s->samples, b->moves[i]).row];
         double time = b->times[i];
         b->means[i] = so_far->rate * (time - so_far->time);
         so_far->time = time;

@@ -52,7 +52,7 @@ struct skipper {
 
 /* The move of the sample at `place`. If that ends in RESTART, it draws a start state. */
 ALWAYS_INLINE move skipper_move(const skipper *s, uint32_t place, choice *drawn, generator *g) {
-    move taken = {s->samples[place].next, place};
+    move taken = move_of(s->samples[place].next, place);
     if (RARELY(taken.next == RESTART)) {
         *drawn = alias_draw(&s->table, *drawn, g);
         taken.next = choice_label(*drawn);

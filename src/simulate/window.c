@@ -64,7 +64,7 @@ size_t window_block(const engine *e, block_loop *loop, run *r, block b) {
     move listed[BLOCK_SIZE];
     for (uint32_t i = 0; i < b.count; i++) {
         spans[i] = slide(r->window, sample_of(b.samples, b.moves[0][i]));
-        listed[i] = (move){spans[i].next, i};
+        listed[i] = move_of(spans[i].next, i);
     }
     return loop(e, r, &(block){b.count, spans, {listed}, b.steps});
 }

@@ -20,6 +20,13 @@ target_link_libraries(test_sdp PRIVATE ${CSDP})
 find_library(GLPK glpk REQUIRED)
 target_link_libraries(test_polytope_norm PRIVATE ${GLPK})
 
-# The program as a processor without AVX2 runs it.
-add_executable(rlstab-narrow ${CLI_SOURCES} narrow/no_features.c)
-target_link_libraries(rlstab-narrow PRIVATE core)
+# The program as processors with narrower vectors run it.
+function(add_narrow_program name features)
+  add_executable(${name} narrow/features.c $<TARGET_OBJECTS:narrow_cli>)
+  target_compile_definitions(${name} PRIVATE FEATURES=${features})
+  target_link_libraries(${name} PRIVATE core)
+endfunction()
+add_library(narrow_cli OBJECT ${CLI_SOURCES})
+target_link_libraries(narrow_cli PRIVATE core)
+add_narrow_program(rlstab-plain 0)
+add_narrow_program(rlstab-avx2 0x400)

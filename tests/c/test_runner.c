@@ -81,13 +81,13 @@ JOB_TEST(spliced_tracks_follow_the_chain) {
     double *chain = NEW(job, double, n *n), *counts = NEW(job, double, 2 * n * (n + 1));
     for (size_t k = 0; k < all.count; k++)
         chain[all.samples[k].row / actions * n + all.samples[k].next] += all.probability[k];
-    tape *t = NEW(job, tape, 1);
+    tape *t = tape_new(job, w);
     generator g = generator_of_seed(NEW(job, random_pool, 1), 1);
     uint32_t state = walk_start(w, &g);
     for (size_t stretch = 0, count = 0; stretch < 5000; stretch++, t->mark.place += count) {
         const move *next = tape_ahead(t, w, state, &g, &count);
         for (size_t i = 0; i < count; state = next[i++].next) {
-            assert_true(w->samples[next[i].sample].row / actions == state);
+            assert_true(sample_of(w->samples, next[i]).row / actions == state);
             double *row = counts + (2 * state + (i == 0)) * (n + 1);
             row[next[i].next]++;
             row[n]++;

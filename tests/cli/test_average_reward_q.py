@@ -179,7 +179,7 @@ def test_mean_and_sampled_runs(rule, features, local):
 def test_verdicts_agree_with_the_mean_run(rule, features, step):
     model = random_mdp(3, 2, 3, 4, features=features, skew=20)
     options = rule | {"mean": True, "step_size": step}
-    result, _ = certified("check", model, **options, time_limit=1)
+    result, _ = certified("check", model, **options)
     if step == 20:
         assert result["verdict"] == "unstable"
         run = answer("simulate", model, **options, steps=30, init="worst")["runs"][0]

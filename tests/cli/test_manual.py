@@ -14,6 +14,7 @@ import pytest
 from program import PROGRAM, ROOT
 
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```$|(?<=\n\n)((?:    [^\n]*\n)+)", re.MULTILINE | re.DOTALL)
+ADDED = {"rlstab reproduce ": " --steps 1e4", "rlstab region ": " --time-limit 200"}
 
 
 def run_in(folder, *words):
@@ -32,11 +33,12 @@ def run_in(folder, *words):
 
 
 def commands_of(block):
-    """All but those that build or install. The papers' long runs are shortened."""
+    """All but those that build or install. The papers' long runs are shortened, and a bisection
+    gets the time to finish on any machine."""
     for line in block.replace("\\\n", "").splitlines():
         command = line.split(" #")[0].strip()
         if command.split()[0] not in ("make", "pip"):
-            yield command + (" --steps 1e4" if " reproduce " in command else "")
+            yield command + "".join(more for word, more in ADDED.items() if word in command)
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md"])

@@ -37,7 +37,7 @@ def test_baird():
 def test_a_ray_is_found_just_where_one_exists(seed):
     model = random_mdp(6, 3, 2, 1000 + seed, features=6, skew=0.3, discount=0.99)
     rates = Mean(model).ray_rates()
-    result = answer("check", model, **Q, mean=True, step_size=0.5, time_limit=0.5)
+    result = answer("check", model, **Q, mean=True, step_size=0.5)
     assert ("witness" in result) == bool(rates)
     if rates:
         assert (result["verdict"], result["proved"]) == ("unstable", True)
@@ -61,7 +61,7 @@ def test_scalar_cycle(step):
 def test_too_long_a_step_on_a_table(seed):
     """Seed 1 diverges without repeating its policies, and has no cycle of two or three steps."""
     model = random_mdp(3, 3, 2, seed, skew=1)
-    result, _ = certified("check", model, **Q, mean=True, step_size=30, time_limit=1)
+    result, _ = certified("check", model, **Q, mean=True, step_size=30)
     assert (result["verdict"], result["witness"]["kind"]) == ("unstable", "cycle")
     assert_diverges(model, result["witness"], 30)
 

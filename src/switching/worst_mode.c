@@ -23,19 +23,24 @@ static size_t leading_mode(const spectrum *modes, double step) {
     return leading;
 }
 
-mode_growth mode_growth_of(job *job, const family *f, double step, uint32_t *policy) {
+/* An error in a cluster is dear to estimate, and a lower bound needs only the leading ones. */
+static mode_growth growth_of(job *job, const family *f, double step, uint32_t *policy,
+                             bool needs_upper) {
     job_mark_t mark = job_mark(job);
     spectrum *modes = spectrum_of(job, family_generator(f, policy));
     modes->backward_error += matrix_norm(family_rounding(job, f));
+    size_t leading = leading_mode(modes, step);
     mode_growth growth = {policy,
-                          -INFINITY,
-                          -INFINITY,
-                          modes->values[leading_mode(modes, step)],
+                          rate_of(modes->values[leading], step) -
+                              spectrum_error(job, modes, leading),
+                          needs_upper ? -INFINITY : INFINITY,
+                          modes->values[leading],
                           modes->backward_error,
                           1};
     double trace = 0;
     for (size_t i = 0; i < modes->count; i++) {
-        double rate = rate_of(modes->values[i], step), error = spectrum_error(job, modes, i);
+        double rate = rate_of(modes->values[i], step);
+        double error = needs_upper || rate > growth.lower ? spectrum_error(job, modes, i) : 0;
         growth.lower = fmax(growth.lower, rate - error);
         growth.upper = fmax(growth.upper, rate + error);
         trace += creal(modes->values[i]);
@@ -45,6 +50,10 @@ mode_growth mode_growth_of(job *job, const family *f, double step, uint32_t *pol
     growth.lower = fmax(growth.lower, mean_rate - modes->backward_error);
     job_release(job, mark);
     return growth;
+}
+
+mode_growth mode_growth_of(job *job, const family *f, double step, uint32_t *policy) {
+    return growth_of(job, f, step, policy, true);
 }
 
 mode_growth product_growth_of(job *job, const family *f, double step, uint32_t *policies,
@@ -124,5 +133,5 @@ mode_growth worst_mode(job *job, const family *f, double step, size_t starts) {
                 break;
         }
     }
-    return mode_growth_of(job, f, step, worst);
+    return growth_of(job, f, step, worst, false);
 }

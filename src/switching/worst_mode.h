@@ -19,6 +19,7 @@ mode_growth mode_growth_of(job *job, const family *f, double step, uint32_t *pol
 /* Of a product, for each of its factors. Only its eigenvalue is meant to be used, as a proposal. */
 mode_growth product_growth_of(job *job, const family *f, double step, uint32_t *policies,
                               size_t length);
-/* The fastest growing mode that policy iteration finds from at most so many starts. */
+/* The fastest growing mode that policy iteration finds from at most so many starts. Its `upper`
+ * is infinite. */
 enum { MAX_STARTS = 64 };
 mode_growth worst_mode(job *job, const family *f, double step, size_t starts);

@@ -44,10 +44,10 @@ def _convert(tree: _Tree, item: int) -> Any:
 def _plain(item: Any) -> Any:
     if isinstance(item, Result):
         return item.to_dict()
-    if isinstance(item, list | np.ndarray):
-        return [
-            _plain(entry) for entry in (item.tolist() if isinstance(item, np.ndarray) else item)
-        ]
+    if isinstance(item, np.ndarray):
+        return item.tolist() if np.isfinite(item).all() else _plain(item.tolist())
+    if isinstance(item, list):
+        return [_plain(entry) for entry in item]
     return None if isinstance(item, float) and not math.isfinite(item) else item
 
 

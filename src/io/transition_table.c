@@ -133,14 +133,22 @@ static mention mention_at(const layout *l, column c, size_t row, size_t position
 /* Numbers from 0 are indices. Others, such as those from 1, are names in rising order. */
 static void number_wholes(mention *all, size_t count, value *document, const char *key,
                           double *index) {
-    qsort(all, count, sizeof *all, by_whole);
-    value *names = all[0].whole == 0 ? NULL : put_list(document, key);
-    if (!names)
-        put_number(document, key, all[count - 1].whole + 1);
+    double least = INFINITY, most = 0;
     for (size_t i = 0; i < count; i++) {
-        if (names && (!i || all[i].whole != all[i - 1].whole))
+        index[i] = all[i].whole;
+        least = index[i] < least ? index[i] : least;
+        most = index[i] > most ? index[i] : most;
+    }
+    if (least == 0) {
+        put_number(document, key, most + 1);
+        return;
+    }
+    qsort(all, count, sizeof *all, by_whole);
+    value *names = put_list(document, key);
+    for (size_t i = 0; i < count; i++) {
+        if (!i || all[i].whole != all[i - 1].whole)
             put_text(names, NULL, "%.0f", all[i].whole);
-        index[all[i].position] = names ? (double)rlstab_count(names) - 1 : all[i].whole;
+        index[all[i].position] = (double)rlstab_count(names) - 1;
     }
 }
 
@@ -197,8 +205,10 @@ static double *read_labels(const layout *l, value *document, const char *key, co
 }
 
 static bool read_done(const layout *l, const csv_row *row) {
-    static const char *const WORDS[] = {"false", "true", "no", "yes", "f", "t", "n", "y", ""};
+    static const char *const WORDS[] = {"false", "true", "no", "yes", "f", "t", "n", "y"};
     const char *cell = cell_at(row, l->place[COLUMN_DONE]);
+    if (!*cell)
+        return false;
     double truth = cell_is_number(cell)
                        ? table_number(l->table, row, l->place[COLUMN_DONE], "done").value
                        : word_index(cell, WORDS, sizeof WORDS / sizeof *WORDS) % 2;
@@ -213,22 +223,58 @@ static number read_entry(const layout *l, const csv_row *row, column c) {
     return is_left_out ? (number){0} : table_number(l->table, row, l->place[c], HEADINGS[c]);
 }
 
+typedef struct labelled {
+    const layout *layout;
+    const double *state, *action; /* `state` goes on with the next states */
+} labelled;
+
+static void read_row(const labelled *rows, size_t i, number entries[COLUMNS]) {
+    const layout *l = rows->layout;
+    job_poll(l->table->job);
+    entries[COLUMN_STATE] = (number){rows->state[i], NULL};
+    entries[COLUMN_ACTION] = (number){rows->action[i], NULL};
+    entries[COLUMN_NEXT] = (number){rows->state[l->count + i], NULL};
+    entries[COLUMN_PROBABILITY] = read_entry(l, l->rows + i, COLUMN_PROBABILITY);
+    entries[COLUMN_REWARD] = read_entry(l, l->rows + i, COLUMN_REWARD);
+    entries[COLUMN_DONE] = (number){read_done(l, l->rows + i), NULL};
+}
+
+/* An array is a sixth of the size of lists, but holds no exact text, nor a line for a message. */
+static bool put_as_array(const labelled *rows, value *document) {
+    const layout *l = rows->layout;
+    double *array = NEW(l->table->job, double, COLUMNS * l->count);
+    for (size_t i = 0; i < l->count; i++) {
+        number entries[COLUMNS];
+        read_row(rows, i, entries);
+        if (entries[COLUMN_PROBABILITY].text || entries[COLUMN_REWARD].text ||
+            entries[COLUMN_PROBABILITY].value < 0)
+            return false;
+        for (column c = 0; c < COLUMNS; c++)
+            array[i * COLUMNS + c] = entries[c].value;
+    }
+    put_view(document, &(rlstab_array){"transitions", array, 2, {l->count, COLUMNS}});
+    return true;
+}
+
+static void put_as_lists(const labelled *rows, value *document) {
+    value *transitions = put_list(document, "transitions");
+    for (size_t i = 0; i < rows->layout->count; i++) {
+        number entries[COLUMNS];
+        read_row(rows, i, entries);
+        value_set_line(document, rows->layout->rows[i].line);
+        value *row = put_list(transitions, NULL);
+        for (column c = 0; c < COLUMNS; c++)
+            put_exact(row, NULL, entries[c]);
+    }
+}
+
 value *transitions_document(const csv_table *t) {
     layout l = layout_of(t);
     value *document = value_new(t->job);
-    double *state = read_labels(&l, document, "states", (column[]){COLUMN_STATE, COLUMN_NEXT}, 2);
-    double *action = read_labels(&l, document, "actions", (column[]){COLUMN_ACTION}, 1);
-    value *transitions = put_list(document, "transitions");
-    for (size_t i = 0; i < l.count; i++) {
-        job_poll(t->job);
-        value_set_line(document, l.rows[i].line);
-        value *row = put_list(transitions, NULL);
-        put_number(row, NULL, state[i]);
-        put_number(row, NULL, action[i]);
-        put_number(row, NULL, state[l.count + i]);
-        put_exact(row, NULL, read_entry(&l, l.rows + i, COLUMN_PROBABILITY));
-        put_exact(row, NULL, read_entry(&l, l.rows + i, COLUMN_REWARD));
-        put_boolean(row, NULL, read_done(&l, l.rows + i));
-    }
+    labelled rows = {&l,
+                     read_labels(&l, document, "states", (column[]){COLUMN_STATE, COLUMN_NEXT}, 2)};
+    rows.action = read_labels(&l, document, "actions", (column[]){COLUMN_ACTION}, 1);
+    if (!put_as_array(&rows, document))
+        put_as_lists(&rows, document);
     return document;
 }

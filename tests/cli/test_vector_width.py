@@ -27,7 +27,7 @@ SKIPPING = {"algorithm": "differential-td", "skipping": "on", "init": "worst"}
         (WIDE, {"algorithm": "emphatic-td", "lambda": 0.3, "discount": 0.5}),
         (WIDE, {"algorithm": "tdrc"}),
         (FEATURES, {"algorithm": "gtd2"}),
-        (WIDE, {"algorithm": "q-learning", "discount": 0.5}),
+        (WIDE | {"weights": [1] * 117}, {"algorithm": "q-learning"}),
         (random_model("table", 4, gaps=False), {"algorithm": "q-learning", "clock": "local"}),
         (random_model("action_features", 4), {"algorithm": "q-learning"}),
         (random_model("features"), {"algorithm": "rvi-q", "epsilon": 0.1}),

@@ -4,7 +4,6 @@
 #include "algebra/scalar.h"
 
 #include <flint/nmod_mat.h>
-#include <math.h>
 
 enum { WIDEST_SPAN = 4000 };
 
@@ -97,7 +96,6 @@ static fmpq_mat_struct *echelon_form(job *job, const row_set *set, size_t offset
 typedef struct growing_span {
     feature_span span;
     matrix *vectors, *unit;
-    double largest_unit;
     bool lacks_unit;
 } growing_span;
 
@@ -115,13 +113,8 @@ static void add_echelon_row(growing_span *g, const row_set *set, const fmpq *row
         g->lacks_unit |= unit && !fmpq_is_zero(unit);
         return;
     }
-    if (unit) {
+    if (unit)
         scalar_set_rational(algebra, matrix_entry(g->unit, rank), unit);
-        if (fabs(rational_nearest(unit)) > g->largest_unit) {
-            g->largest_unit = fabs(rational_nearest(unit));
-            g->span.unit_anchor = rank;
-        }
-    }
     g->span.pivots[g->span.rank++] = g->vectors->column[begin];
     g->vectors->row_start[g->span.rank] = stored;
 }

@@ -30,9 +30,9 @@ typedef struct feature_span {
     size_t rank;
     uint32_t *pivots;
     matrix *basis;
-    /* If asked for and there is one: the u for which each row, at the pivots, times u is 1. */
+    /* If asked for and there is one: the u for which each row, at the pivots, times u is 1. Where
+     * the rows are dependent, `basis` times u is another vector, and need not give the values 1. */
     matrix *unit;
-    size_t unit_anchor; /* its largest entry */
 } feature_span;
 feature_span feature_span_of(algebra algebra, const feature_map *map, const uint32_t *rows,
                              size_t count);

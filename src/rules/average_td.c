@@ -1,6 +1,31 @@
 /* Average-cost TD(lambda), on-policy, whose J follows the rewards and not the error. */
+#include "algebra/scalar.h"
 #include "rules/state_values.h"
 #include "rules/td_error.h"
+
+#include <math.h>
+
+/* The coordinates at which every visited state has the value 1. A state's features are its entries
+ * at the pivots times basis', so the values at x are those entries times basis' basis x. */
+static const matrix *exact_constant(job *job, const problem *p) {
+    feature_span span = feature_span_with_unit((algebra){job, RATIONALS, 0}, &p->features,
+                                               p->chain->states, p->chain->state_count);
+    if (matrix_stored(span.basis) == span.rank) /* it only picks weights */
+        return span.unit;
+    return matrix_solve(matrix_multiply(matrix_transpose(span.basis), span.basis), span.unit);
+}
+
+static void judge_modulo_constant(algebra algebra, const problem *p, dynamics *mean) {
+    const fmpq *exact = exact_constant(algebra.job, p)->entries;
+    matrix *direction = matrix_zeros(algebra, mean->size, 1);
+    size_t largest = 0;
+    for (size_t i = 0; i < mean->size - mean->further; i++) {
+        scalar_set_rational(algebra, matrix_entry(direction, i), exact + i);
+        if (fabs(rational_nearest(exact + i)) > fabs(rational_nearest(exact + largest)))
+            largest = i;
+    }
+    judge_modulo(mean, direction, largest);
+}
 
 static dynamics *mean_dynamics(algebra algebra, const problem *p) {
     td_error error = state_error(algebra, p, false);
@@ -13,8 +38,7 @@ static dynamics *mean_dynamics(algebra algebra, const problem *p) {
     /* A constant added to all values changes no error. Under the stationary distribution the errors
      * average out along it; under other weights the values would drift that way for ever. */
     if (error.unit && !problem_has_local_weights(p) && !p->model->sampling.count)
-        judge_modulo(mean, matrix_stack(error.unit, matrix_empty(algebra, 1, 1)),
-                     error.unit_anchor);
+        judge_modulo_constant(algebra, p, mean);
     return mean;
 }
 

@@ -54,8 +54,7 @@ feature_span q_moving_span(algebra algebra, const problem *p) {
 }
 
 static td_error start_error(const problem *p, feature_span span) {
-    return (td_error){dynamics_on_span(p, span), .unit = span.unit,
-                      .unit_anchor = span.unit_anchor};
+    return (td_error){dynamics_on_span(p, span), .unit = span.unit};
 }
 
 static void subtract_own_value(td_error *error, const matrix *features, matrix *reward) {

@@ -15,7 +15,6 @@ typedef struct td_error {
     matrix *features;  /* the rows' own, at the coordinates */
     matrix *own_value; /* the part of `slope` that is the row's own value */
     matrix *unit;      /* the u with features u = 1 if there is one and the rule has J; else NULL */
-    size_t unit_anchor;
     matrix *reward;
 
     /* Only for a rule that evaluates the target. */

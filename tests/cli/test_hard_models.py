@@ -1,0 +1,29 @@
+"""Small forms of the models on which the soundness campaign has found a wrong answer."""
+
+import pytest
+
+from certificates import certified
+from program import answer
+
+NEARLY_ONE = "0.999999999999"
+COIN = {"states": 2, "transitions": [[s, 0, t, 0.5] for s in (0, 1) for t in (0, 1)]}
+
+
+def loop(features):
+    return {"states": 1, "transitions": [[0, 0, 0, 1]], "features": [features]}
+
+
+def verdict_at(region, value):
+    for verdict in ("stable", "unstable"):
+        if any(s["lower"] < value < (s["upper"] or float("inf")) for s in region[verdict]):
+            return verdict
+    return "undecided"
+
+
+@pytest.mark.parametrize("mean", [True, False])
+def test_average_td_leaves_out_the_true_constant_of_dependent_features(mean):
+    # The one mode's rate is a quarter of the squared distance between the rows.
+    model = COIN | {"features": [[2, 0, -1], [0, -1, 2]]}
+    result, _ = certified("check", model, algorithm="average-td", step_size=0.6, mean=mean)
+    assert result["verdict"] == "unstable"
+    assert result["growth"] == pytest.approx(0.6 * 14 / 4 - 1)

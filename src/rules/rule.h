@@ -39,6 +39,7 @@ typedef struct dynamics {
      */
     matrix *inverted[2];
     size_t inverted_count;
+    double inverse_norms; /* in doubles: their sum, which `uncancelled` allows for */
 
     /* Several recurrent classes of the target leave count - 1 semisimple zero eigenvalues at every
      * eta. NULL for a rule to which that does not apply. */

@@ -3,6 +3,8 @@
 #include "algebra/power.h"
 #include "model/tables.h"
 
+#include <math.h>
+
 enum { LONGEST_TRACED_CHAIN = 6000 };
 
 static transitions bootstrapped(const problem *p, transitions step) {
@@ -147,12 +149,19 @@ matrix *accumulate_backward(const problem *p, const td_error *error, const matri
                  p->model->source, LONGEST_TRACED_CHAIN, error->moves->rows);
     matrix *kept = matrix_subtract(matrix_identity(algebra, error->moves->rows),
                                    matrix_scale(decay, error->moves));
-    matrix *sum = matrix_solve(matrix_transpose(kept), b);
+    /* A last column of ones gives the inverse's norm, by which it magnifies rounding errors. */
+    const matrix *sum =
+        matrix_solve(matrix_transpose(kept), matrix_beside(b, matrix_ones(algebra, b->rows, 1)));
     if (!sum)
         job_fail(algebra.job, RLSTAB_NUMERICAL_FAILURE,
                  "%s: the trace decays too slowly for its mean to be computed", p->model->source);
     error->mean->inverted[error->mean->inverted_count++] = kept;
-    return sum;
+    if (algebra.field == DOUBLES)
+        error->mean->inverse_norms +=
+            matrix_norm(matrix_pick_columns(sum, (uint32_t[]){(uint32_t)b->columns}, 1)) /
+            sqrt((double)b->rows);
+    return matrix_multiply(
+        sum, matrix_transpose(matrix_picker(algebra, NULL, b->columns, sum->columns)));
 }
 
 matrix *mean_trace(const problem *p, const td_error *error, const matrix *weights) {
@@ -218,7 +227,9 @@ dynamics *follow_uncentred(const problem *p, const td_error *error, const matrix
     mean->base = matrix_multiply(trace, error->slope);
     mean->drive = matrix_dense(matrix_multiply(trace, error->constant));
     if (algebra.field == DOUBLES)
-        mean->uncancelled = matrix_multiply(trace, error->own_value);
+        mean->uncancelled =
+            matrix_scale(matrix_of_number(algebra, (number){1 + mean->inverse_norms, NULL}),
+                         matrix_multiply(trace, error->own_value));
     if (!error->greedy)
         return mean;
     mean->gain = matrix_multiply(trace, error->greedy);

@@ -27,3 +27,11 @@ def test_average_td_leaves_out_the_true_constant_of_dependent_features(mean):
     result, _ = certified("check", model, algorithm="average-td", step_size=0.6, mean=mean)
     assert result["verdict"] == "unstable"
     assert result["growth"] == pytest.approx(0.6 * 14 / 4 - 1)
+
+
+def test_the_rounding_of_an_emphasis_is_allowed_for():
+    # The emphasis cancels 1 - discount, so the steps below 2 / 22 are the stable ones.
+    options = {"algorithm": "emphatic-td", "discount": NEARLY_ONE, "mean": True, "proof": "off"}
+    region = answer("region", loop([-3, -3, 2]), over="step-size", **options)
+    assert verdict_at(region, 1.000001 / 11) != "stable"
+    assert verdict_at(region, 0.999999 / 11) != "unstable"

@@ -105,12 +105,21 @@ static bool may_be_on_boundary(const pencil *p, const band *b, mode m) {
                               b->shift > 0 ? b->shift / (nearest + b->shift) : nearest);
 }
 
+/* The sign of an eigenvalue that rounding could have moved off the axis says nothing. */
+static bool surely_decays(const pencil *p, const band *b, mode m) {
+    pencil ode = *p;
+    ode.step = 0;
+    return creal(m.value) > 1e-7 * cabs(m.value) && !may_be_on_boundary(&ode, b, m);
+}
+
 /* Returns whether the mode is the least stable so far. */
-static bool count_mode(const pencil *p, double complex value, bool doubtful, modes *all) {
+static bool count_mode(const pencil *p, const band *b, mode m, bool doubtful, modes *all) {
+    double complex value = m.value;
     double size = cabs(value), cosine = creal(value) / size, margin = margin_of(p, value);
     all->doubtful += doubtful;
     all->unstable += !doubtful && margin < 0;
-    all->longest_step = fmin(all->longest_step, cosine > 1e-7 ? 2 * cosine / size : 0);
+    if (all->longest_step > 0)
+        all->longest_step = fmin(all->longest_step, surely_decays(p, b, m) ? 2 * cosine / size : 0);
     if (margin >= all->margin)
         return false;
     all->margin = margin;
@@ -135,7 +144,7 @@ static double judge_band(const pencil *p, const band *b, size_t *done, size_t wa
             next = size;
             break;
         }
-        if (count_mode(p, m.value, doubtful, all))
+        if (count_mode(p, b, m, doubtful, all))
             leading = &list[*done];
         previous = size;
     }
@@ -177,7 +186,7 @@ modes modes_of_matrix(const matrix *a, double step, double entry_size) {
     size_t leading = 0;
     for (size_t i = 0; i < a->rows; i++) {
         mode m = {b.spectrum->values[i], i};
-        if (count_mode(&p, m.value, may_be_on_boundary(&p, &b, m), &all))
+        if (count_mode(&p, &b, m, may_be_on_boundary(&p, &b, m), &all))
             leading = i;
     }
     all.vector = spectrum_vector(p.job, b.spectrum, leading, RIGHT_VECTOR);

@@ -80,9 +80,11 @@ static void place_longest_step(pieces *all) {
         pieces_attempt(all, (interval){0, INFINITY, UNSTABLE}, propose, all);
     if (of_ode.verdict != STABLE || isinf(longest))
         return;
-    pieces_attempt(all, (interval){0, longest * (1 - TOLERANCE / 4), STABLE}, propose, all);
-    pieces_attempt(all, (interval){longest * (1 + TOLERANCE / 4), INFINITY, UNSTABLE}, propose,
-                   all);
+    double below = longest * (1 - TOLERANCE / 4), above = longest * (1 + TOLERANCE / 4);
+    if (modes_of_matrix(m.a, below, m.entry_size).verdict == STABLE)
+        pieces_attempt(all, (interval){0, below, STABLE}, propose, all);
+    if (modes_of_matrix(m.a, above, m.entry_size).verdict == UNSTABLE)
+        pieces_attempt(all, (interval){above, INFINITY, UNSTABLE}, propose, all);
 }
 
 static bool is_complete(const pieces *all) {

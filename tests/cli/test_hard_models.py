@@ -29,6 +29,18 @@ def test_average_td_leaves_out_the_true_constant_of_dependent_features(mean):
     assert result["growth"] == pytest.approx(0.6 * 14 / 4 - 1)
 
 
+def test_no_step_is_stable_if_the_ode_is_marginal():
+    model = {
+        "states": 2,
+        "transitions": [[0, 0, 0, "5/13"], [0, 0, 1, "8/13"], [1, 0, 0, "5/14"], [1, 0, 1, "9/14"]],
+    }
+    for features in ([[2, -3], [-1, 2]], [[1, 3], [-1, 2]], [[4, 1], [3, 2]]):
+        for rule in ("td", "gtd2", "tdc"):
+            options = {"algorithm": rule, "discount": 1, "step_size": 3, "mean": True}
+            result = answer("check", model | {"features": features}, **options)
+            assert "largest_stable_step" not in result
+
+
 def test_the_rounding_of_an_emphasis_is_allowed_for():
     # The emphasis cancels 1 - discount, so the steps below 2 / 22 are the stable ones.
     options = {"algorithm": "emphatic-td", "discount": NEARLY_ONE, "mean": True, "proof": "off"}

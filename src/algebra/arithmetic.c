@@ -225,3 +225,8 @@ void matrix_apply(const matrix *m, double factor, const double *x, double *y) {
 }
 
 double matrix_norm(const matrix *m) { return cblas_dnrm2((int)matrix_stored(m), m->entries, 1); }
+
+double matrix_row_length(const matrix *m, size_t row) {
+    size_t first = matrix_begin(m, row);
+    return cblas_dnrm2((int)(matrix_begin(m, row + 1) - first), matrix_doubles(m) + first, 1);
+}

@@ -87,4 +87,5 @@ matrix *matrix_solve(const matrix *a, const matrix *b);
 
 /* y += factor m x, for doubles. */
 void matrix_apply(const matrix *m, double factor, const double *x, double *y);
-double matrix_norm(const matrix *m); /* Frobenius, for doubles */
+double matrix_norm(const matrix *m);                   /* Frobenius, for doubles */
+double matrix_row_length(const matrix *m, size_t row); /* Euclidean, for doubles */

@@ -107,7 +107,9 @@ verdict check_moments(prover *pr, const dynamics *mean, verdict of_mean) {
     }
     moment_growth g = moments_growth(m, step, FIGURE_WORK);
     verdict proved = g.evidence ? prover_attempt_sampled(pr, propose_forms, g.evidence) : UNDECIDED;
-    verdict of_run = proved == UNDECIDED ? g.verdict : proved;
+    /* Forms that the checker has rejected show that floating point was not to be trusted. */
+    bool is_untested = p->settings.proof == PROOF_OFF || pr->was_too_large;
+    verdict of_run = is_untested ? g.verdict : proved;
     if (!m->count) /* no weight ever moves, as the reason already says */
         return of_run;
     const char *rate = of_run == UNDECIDED ? "" : put_growth(job, &g, step, pr->result);

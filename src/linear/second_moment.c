@@ -41,7 +41,8 @@ static double rounding_of(const moment_operator *op, const probe *p, const doubl
     double own = largest_entry(op->residual_length, forms);
     double whole = own + largest_entry(op->packed, forms + op->residual_length);
     return 8 * DBL_EPSILON * sqrt((double)op->size) *
-           (whole * (op->rate * (2 + p->step * op->rate) + fabs(p->shift)) + own / p->step);
+           (whole * (op->uncancelled_rate * (2 + p->step * op->rate) + fabs(p->shift)) +
+            own / p->step);
 }
 
 static void judge_part(probe *p, size_t part) {

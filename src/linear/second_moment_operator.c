@@ -147,6 +147,17 @@ static void set_means(moment_operator *op) {
     }
 }
 
+static double uncancelled_rate(const jump_system *system) {
+    double largest = 0, total = 0;
+    for (size_t o = 0; system->uncancelled && o < system->outcomes; o++) {
+        double size = matrix_row_length(system->left[0], o) * system->uncancelled[o];
+        total = o && system->from[o] == system->from[o - 1] ? total : 0;
+        total += matrix_doubles(system->probability)[o] * size * size;
+        largest = fmax(largest, total);
+    }
+    return sqrt(largest);
+}
+
 moment_operator *moment_operator_of(const jump_system *system) {
     job *job = system->probability->algebra.job;
     size_t n = system->size, packed = packed_length(n), nodes = system->nodes;
@@ -166,6 +177,7 @@ moment_operator *moment_operator_of(const jump_system *system) {
     set_chain(op, system);
     set_factors(op, system);
     set_means(op);
+    op->uncancelled_rate = fmax(op->rate, uncancelled_rate(system));
     op->work = 2e4 + 2 * (double)(op->first_to[nodes] * op->rank) * (double)n * (double)(n + 20) +
                (double)packed * (double)(matrix_stored(op->chain) + 100 * nodes);
     return op;

@@ -26,9 +26,10 @@ typedef struct moment_operator {
     size_t *first_to, *first_from, *place_by_from;
     double *left, *right, *probability;
 
-    double *node_means; /* the mean G from each node */
-    double rate;        /* the root mean square of |G|, at the node where that is largest */
-    double work;        /* multiplications in one application, roughly */
+    double *node_means;      /* the mean G from each node */
+    double rate;             /* the root mean square of |G|, at the node where that is largest */
+    double uncancelled_rate; /* the same, of the terms whose difference G is */
+    double work;             /* multiplications in one application, roughly */
     double *rows_by_to, *rows_by_from, *square, *mixed;
 } moment_operator;
 

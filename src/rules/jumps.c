@@ -118,6 +118,13 @@ static matrix *second_decay(algebra algebra, const problem *p) {
                         problem_parameter(algebra, p, OPTION_REGULARIZATION));
 }
 
+static double *lengths_of_own_rows(const matrix *table, const step_list *steps) {
+    double *lengths = NEW(table->algebra.job, double, steps->count);
+    for (size_t o = 0; o < steps->count; o++)
+        lengths[o] = matrix_row_length(table, steps->state[o]);
+    return lengths;
+}
+
 /* The first term reads minus delta, and the second reads g. See linear_update. */
 static void put_factors(const problem *p, const step_list *steps, frame f, jump_system *s) {
     algebra algebra = steps->ratio->algebra;
@@ -142,6 +149,8 @@ static void put_factors(const problem *p, const step_list *steps, frame f, jump_
                         write);
     s->right[0] = matrix_multiply(
         matrix_beside(matrix_subtract(now, next), p->has_reward_rate ? now : none), read);
+    if (algebra.field == DOUBLES)
+        s->uncancelled = lengths_of_own_rows(read, steps);
     if (s->rank == 2) {
         s->left[1] = matrix_multiply(
             matrix_beside(matrix_add(times(u->guess_x, true, steps, now),

@@ -41,6 +41,13 @@ def test_no_step_is_stable_if_the_ode_is_marginal():
             assert "largest_stable_step" not in result
 
 
+@pytest.mark.parametrize("proof", ["auto", "off"])
+def test_cancellation_does_not_make_a_run_stable(proof):
+    # The step is just too long for 1 - step (1 - discount) to stay above -1.
+    options = {"algorithm": "td", "discount": NEARLY_ONE, "step_size": "2.00001e12"}
+    assert answer("check", loop([1]), proof=proof, **options)["verdict"] != "stable"
+
+
 def test_the_rounding_of_an_emphasis_is_allowed_for():
     # The emphasis cancels 1 - discount, so the steps below 2 / 22 are the stable ones.
     options = {"algorithm": "emphatic-td", "discount": NEARLY_ONE, "mean": True, "proof": "off"}

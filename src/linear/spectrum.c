@@ -11,6 +11,7 @@
 typedef struct schur_form {
     lapack_int size, low, high;
     double *triangle, *basis, *scales;
+    double rounding; /* the backward error, before a caller adds that of the entries */
 } schur_form;
 
 void spectrum_require_size(job *job, size_t size) {
@@ -70,9 +71,9 @@ spectrum *spectrum_of(job *job, const matrix *m) {
     f->triangle = by_columns(job, m);
     f->scales = NEW(job, double, s->count);
     LAPACKE_dgebal_work(LAPACK_COL_MAJOR, 'B', n, f->triangle, n, &f->low, &f->high, f->scales);
-    s->backward_error = 16 * DBL_EPSILON *
-                        LAPACKE_dlange_work(LAPACK_COL_MAJOR, 'F', core_size(f), core_size(f),
-                                            core_block(f), n, NULL);
+    s->backward_error = f->rounding = 16 * DBL_EPSILON *
+                                      LAPACKE_dlange_work(LAPACK_COL_MAJOR, 'F', core_size(f),
+                                                          core_size(f), core_block(f), n, NULL);
     triangularize(job, f, s->values);
     return s;
 }
@@ -123,7 +124,7 @@ double complex *spectrum_vector(job *job, const spectrum *s, size_t index, vecto
 static double first_order_error(job *job, const spectrum *s, size_t index) {
     const schur_form *f = s->schur;
     if (index + 1 < (size_t)f->low || index >= (size_t)f->high)
-        return 4 * DBL_EPSILON * cabs(s->values[index]);
+        return 4 * DBL_EPSILON * cabs(s->values[index]) + (s->backward_error - f->rounding);
     lapack_int n = core_size(f);
     size_t place = index + 1 - (size_t)f->low;
     job_mark_t mark = job_mark(job);

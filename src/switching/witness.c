@@ -140,6 +140,12 @@ static double *real_eigenvector(search *s, const matrix *generator, const spectr
     return unit;
 }
 
+/* Each later factor of a cycle can stretch a factor's rounding error by its whole norm. */
+static bool is_lost_in_product(const search *s, spectrum modes, size_t index, size_t length) {
+    modes.backward_error *= pow(1 + s->step * s->speed, (double)length - 1);
+    return length > 1 && !(creal(modes.values[index]) > spectrum_error(s->job, &modes, index));
+}
+
 /* Tests the policies' fastest real eigenvectors, and sets x to the one that is most nearly greedy.
  * False if there is none to go on from. */
 static bool try_policies(search *s, uint32_t *policies, size_t length, double *x) {
@@ -162,7 +168,8 @@ static bool try_policies(search *s, uint32_t *policies, size_t length, double *x
             cblas_dscal((int)f->size, -1, v, 1);
             double lead = least_lead(s, policies, length, v);
             if (lead > -CLOSE && ceiling > 0 && ceiling > spectrum_error(s->job, modes, i)) {
-                keep_if_better(s, &(witness){length, policies, v, ceiling, lead < CLOSE,
+                bool is_close = lead < CLOSE || is_lost_in_product(s, *modes, i, length);
+                keep_if_better(s, &(witness){length, policies, v, ceiling, is_close,
                                              is_repeated(modes, i),
                                              leads(modes, ceiling, length > 1 ? s->step : 0)});
             } else if (lead > nearest && lead < 0) {

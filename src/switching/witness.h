@@ -11,7 +11,7 @@ typedef struct witness {
     uint32_t *policies; /* `length` of them, one after another */
     double *direction;
     double eigenvalue; /* of cycle_generator; positive */
-    bool is_close;     /* some choice wins or loses only by rounding, so a proof must tell */
+    bool is_close;     /* rounding may decide a choice or the growth, so a proof must tell */
     bool is_repeated;  /* the eigenvalue, as far as floating point can tell */
     bool is_leading;   /* no other eigenvalue grows faster, so nearby starts follow it */
 } witness;

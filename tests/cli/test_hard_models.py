@@ -54,3 +54,21 @@ def test_the_rounding_of_an_emphasis_is_allowed_for():
     region = answer("region", loop([-3, -3, 2]), over="step-size", **options)
     assert verdict_at(region, 1.000001 / 11) != "stable"
     assert verdict_at(region, 0.999999 / 11) != "unstable"
+
+
+def test_rounding_on_a_diagonal_is_no_witness():
+    options = {"discount": 0.2, "regularization": 1e-7, "eta": 0.2, "step_size": 10, "mean": True}
+    result = answer("check", loop([0]), algorithm="q-learning", proof="off", **options)
+    assert result["verdict"] != "unstable"  # J's factor is exactly -1
+
+
+def test_rounding_in_a_product_is_no_witness():
+    model = {
+        "states": 1,
+        "actions": 2,
+        "transitions": [[0, 0, 0, 1], [0, 1, 0, 1]],
+        "behavior": [0.1, 0.9],
+        "action_features": [[[3, 3], [-1, "-1.0000000002"]]],
+    }
+    options = {"algorithm": "q-learning", "discount": 0.5, "eta": 0.008, "step_size": 0.1}
+    assert answer("check", model, mean=True, proof="off", **options)["verdict"] != "unstable"

@@ -5,6 +5,7 @@
 #include "prover/linear.h"
 #include "region/pieces.h"
 #include "region/words.h"
+#include "rules/average_control.h"
 
 #include <math.h>
 
@@ -61,6 +62,12 @@ static region_method find_mean_region(job *job, const problem *p, regions *r) {
         r->of_mean = pieces_finish(pieces_new(pr, false));
         prove_pieces(r);
         return BY_RUN_ALONE;
+    }
+    if (!reference_is_visited(p)) {
+        add_note(pr->result, "The reference is not among the pairs that a run keeps taking, so "
+                             "nothing ties it to the reward rate; use --reference mean.");
+        r->of_mean = pieces_finish(pieces_new(pr, false));
+        return BY_PIECES;
     }
     if (covers_by_theorem(r)) {
         prove_pieces(r);

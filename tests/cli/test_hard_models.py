@@ -72,3 +72,16 @@ def test_rounding_in_a_product_is_no_witness():
     }
     options = {"algorithm": "q-learning", "discount": 0.5, "eta": 0.008, "step_size": 0.1}
     assert answer("check", model, mean=True, proof="off", **options)["verdict"] != "unstable"
+
+
+def test_a_region_is_undecided_where_check_refuses_the_reference():
+    model = {
+        "states": 1,
+        "actions": 2,
+        "transitions": [[0, 0, 0, 1], [0, 1, 0, 1]],
+        "behavior": [1, 0],
+        "action_features": [[[1], [2]]],
+    }
+    options = {"algorithm": "rvi-q", "reference": "0,1", "mean": True}
+    assert answer("check", model, step_size=0.1, **options)["verdict"] == "undecided"
+    assert answer("region", model, over="step-size", **options)["stable"] == []

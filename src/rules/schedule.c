@@ -41,6 +41,12 @@ static term constant(const parser *p, number exact) {
     return t;
 }
 
+/* In doubles 1/49*49 is below 1, and as an exponent would be cut to 0. */
+static term rounded(term t) {
+    t.scale = t.exact ? rational_nearest(t.exact) : t.scale;
+    return t;
+}
+
 static term multiply(const parser *p, term a, term b) {
     if (!is_constant(a) && !is_constant(b) && a.offset != b.offset)
         refuse(p, "is not of the form a/(b+n)^c");
@@ -49,7 +55,7 @@ static term multiply(const parser *p, term a, term b) {
     fmpq_add(product.power, a.power, b.power);
     if (product.exact)
         fmpq_mul(product.exact, a.exact, b.exact);
-    return product;
+    return rounded(product);
 }
 
 static term raise_to(const parser *p, term base, term exponent) {
@@ -65,7 +71,7 @@ static term raise_to(const parser *p, term base, term exponent) {
         fmpq_pow_si(base.exact, base.exact, (slong)exponent.scale);
     else
         base.exact = NULL;
-    return base;
+    return rounded(base);
 }
 
 static term add(const parser *p, term a, term b) {
@@ -78,7 +84,7 @@ static term add(const parser *p, term a, term b) {
     if (!a.exact || !b.exact)
         return (term){a.scale + b.scale, 0, a.power, NULL};
     fmpq_add(a.exact, a.exact, b.exact);
-    return (term){rational_nearest(a.exact), 0, a.power, a.exact};
+    return rounded(a);
 }
 
 static term read_sum(parser *p);

@@ -143,6 +143,7 @@ JOB_TEST(schedules_come_to_one_form) {
         assert_close(s.offset, CASES[i].offset, 1e-13);
     }
     assert_string_equal(as_fraction(job, schedule_parse(job, "1/3").scale), "1/3");
+    assert_string_equal(as_fraction(job, schedule_parse(job, "0.1^(1/49*49)").scale), "1/10");
 }
 
 static void parse_schedule(job *job, void *text) { schedule_parse(job, text); }

@@ -8,10 +8,10 @@
 #include "io/examples.h"
 #include "io/json.h"
 #include "io/matrices.h"
+#include "io/memory_file.h"
 #include "io/text.h"
 #include "model/other_features.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 typedef struct call {
@@ -257,20 +257,13 @@ static void render(job *job, void *data) {
     if (is_script && !rlstab_count(rlstab_get(figure, "panels")))
         job_fail(job, RLSTAB_BAD_INPUT, "%s",
                  reason ? reason : "a picture needs the option figure");
-    size_t size = 0;
-    FILE *stream = open_memstream(&r->text, &size);
-    if (!stream)
-        job_fail(job, RLSTAB_NO_MEMORY, "out of memory for the result's text");
+    memory_file *file = memory_file_open(job);
     if (is_script)
-        gnuplot_write(stream, figure, r->format);
+        gnuplot_write(file->stream, figure, r->format);
     else
-        (r->format == RLSTAB_AS_JSON ? json_write : text_write)(stream, r->result);
-    bool failed = ferror(stream);
-    if (fclose(stream) || failed) {
-        free(r->text);
-        r->text = NULL;
-        job_fail(job, RLSTAB_NO_MEMORY, "out of memory for the result's text");
-    }
+        (r->format == RLSTAB_AS_JSON ? json_write : text_write)(file->stream, r->result);
+    r->text = memory_file_text(job, file).data;
+    file->text.data = NULL;
 }
 
 rlstab_status rlstab_render(rlstab_context *context, const rlstab_value *result,

@@ -4,7 +4,6 @@
 #include "io/json.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <zlib.h>
 
 static const char MAGIC[] = "rlstab checkpt\r\n";
@@ -87,16 +86,6 @@ static course pass_run(archive *a, const experiment *e, const run_result *r, byt
     return c;
 }
 
-static bytes json_of(job *job, const value *item) {
-    bytes text = {0};
-    FILE *stream = open_memstream(&text.data, &text.size);
-    if (stream)
-        json_write(stream, item);
-    if (!stream || fclose(stream))
-        job_fail(job, RLSTAB_NO_MEMORY, "out of memory");
-    return text;
-}
-
 void write_checkpoint_file(job *job, const char *path, const value *identity, const experiment *e,
                            const bytes *states) {
     job_mark_t mark = job_mark(job);
@@ -104,9 +93,7 @@ void write_checkpoint_file(job *job, const char *path, const value *identity, co
     archive a = {{move_bytes}, job, path, output_stream(file)};
     write_bytes(&a, MAGIC, MAGIC_SIZE);
     pass_word(&a.fields, VERSION);
-    bytes text = json_of(job, identity);
-    pass_block(&a, text);
-    free(text.data);
+    pass_block(&a, json_text(job, identity));
     for (size_t i = 0; i < run_count(e); i++)
         pass_run(&a, e, &e->runs[i], &(bytes){states[i].data, states[i].size});
     pass_word(&a.fields, a.checksum);

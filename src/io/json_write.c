@@ -1,6 +1,8 @@
 /* One member or one row a line, which YAJL's writer cannot do. */
 #include "io/json.h"
 
+#include "io/memory_file.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -77,4 +79,10 @@ static void write_value(FILE *stream, const value *item, int depth) {
 void json_write(FILE *stream, const value *item) {
     write_value(stream, item, 0);
     fputc('\n', stream);
+}
+
+bytes json_text(job *job, const value *item) {
+    memory_file *file = memory_file_open(job);
+    json_write(file->stream, item);
+    return memory_file_text(job, file);
 }

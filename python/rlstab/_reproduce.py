@@ -1,6 +1,5 @@
 """`reproduce` runs gnuplot, so it belongs to the program and not to the library."""
 
-import json
 import os
 import subprocess
 from pathlib import Path
@@ -24,8 +23,8 @@ def reproduce(
     options = {"output": os.fspath(output), "steps": steps, "threads": threads}
     words = [f"--{name}={value}" for name, value in options.items() if value is not None]
     process = subprocess.run(
-        [_program(), "reproduce", "--json", *words], capture_output=True, check=False
+        [_program(), "reproduce", *words], capture_output=True, check=False
     )
     if process.returncode:
         raise Error(decode(process.stderr).replace("rlstab: ", "").strip())
-    return Path(json.loads(os.fsdecode(process.stdout))["page"])
+    return Path(output, "index.html")

@@ -1,4 +1,5 @@
 #include "base/job_state.h"
+#include "base/utf8.h"
 
 #include <math.h>
 #include <omp.h>
@@ -18,6 +19,7 @@ void job_fail(job *job, rlstab_status status, const char *format, ...) {
     for (size_t i = 0; message[i]; i++)
         if ((unsigned char)message[i] < ' ' || message[i] == '\x7f')
             message[i] = '?';
+    mend_utf8(message);
     memcpy(job->message, message, sizeof message);
     job->status = status;
     longjmp(*job->on_failure, 1);

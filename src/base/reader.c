@@ -4,15 +4,31 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+enum { CAUSE_SIZE = 900 };
+
+_Noreturn static void fail_at(place where, const value *at, rlstab_status status,
+                              const char *cause) {
+    const char *line = value_line(at) ? job_format(where.job, ", line %zu", value_line(at)) : "";
+    job_fail(where.job, status, "%s%s: %s%s%s", where.source, line, where.key ? where.key : "",
+             where.key ? ": " : "", cause);
+}
+
 void place_fail(place where, const value *at, const char *format, ...) {
-    char cause[900];
+    char cause[CAUSE_SIZE];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
-    const char *line = value_line(at) ? job_format(where.job, ", line %zu", value_line(at)) : "";
-    job_fail(where.job, RLSTAB_BAD_INPUT, "%s%s: %s%s%s", where.source, line,
-             where.key ? where.key : "", where.key ? ": " : "", cause);
+    fail_at(where, at, RLSTAB_BAD_INPUT, cause);
+}
+
+void place_too_large(place where, const value *at, const char *format, ...) {
+    char cause[CAUSE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    fail_at(where, at, RLSTAB_TOO_LARGE, cause);
 }
 
 const char *describe_value(job *job, const value *item) {

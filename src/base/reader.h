@@ -12,6 +12,9 @@ typedef struct place {
 /* Fails with "source, line 3: key: ...". `at` gives the line, and may be NULL. */
 _Noreturn void place_fail(place where, const value *at, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+/* The same, for input past a limit. */
+_Noreturn void place_too_large(place where, const value *at, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
 const char *describe_value(job *job, const value *item); /* 'true', '"abc"', 'a list' */
 
 /* A finite number, or text that spells one. Gives NULL, or a sentence that says what is wrong. */

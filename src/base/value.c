@@ -1,5 +1,7 @@
 #include "base/value.h"
 
+#include "base/utf8.h"
+
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -66,7 +68,7 @@ static void *take(tree *t, size_t bytes) {
     return t->unused - bytes;
 }
 
-static const char *keep_text(tree *t, const char *text) {
+static char *keep_text(tree *t, const char *text) {
     return text ? memcpy(take(t, strlen(text) + 1), text, strlen(text) + 1) : NULL;
 }
 
@@ -147,6 +149,11 @@ void put_exact(value *parent, const char *key, number exact) {
     put(parent, key, RLSTAB_NUMBER)->exact = exact;
 }
 
+static void put_kept_text(value *parent, const char *key, char *text) {
+    mend_utf8(text);
+    put(parent, key, RLSTAB_TEXT)->text = text;
+}
+
 __attribute__((format(printf, 3, 0))) static void
 put_formatted(value *parent, const char *key, const char *format, va_list arguments) {
     va_list measured;
@@ -155,7 +162,7 @@ put_formatted(value *parent, const char *key, const char *format, va_list argume
     va_end(measured);
     char *text = take(parent->members->tree, size);
     vsnprintf(text, size, format, arguments);
-    put(parent, key, RLSTAB_TEXT)->text = text;
+    put_kept_text(parent, key, text);
 }
 
 void put_text(value *parent, const char *key, const char *format, ...) {
@@ -163,6 +170,10 @@ void put_text(value *parent, const char *key, const char *format, ...) {
     va_start(arguments, format);
     put_formatted(parent, key, format, arguments);
     va_end(arguments);
+}
+
+void put_string(value *parent, const char *key, const char *text) {
+    put_kept_text(parent, key, keep_text(parent->members->tree, text));
 }
 
 void add_note(value *result, const char *format, ...) {
@@ -202,7 +213,7 @@ void put_copy(value *parent, const char *key, const value *source) {
     } else if (kind == RLSTAB_ARRAY) {
         put_array(parent, key, source->array->data, rlstab_count(source));
     } else if (kind == RLSTAB_TEXT) {
-        put_text(parent, key, "%s", source->text);
+        put_string(parent, key, source->text);
     } else if (kind == RLSTAB_NUMBER) {
         put_exact(parent, key, source->exact);
     } else if (kind == RLSTAB_BOOLEAN) {

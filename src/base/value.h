@@ -13,13 +13,14 @@ void value_free(value *root);   /* optional: the job frees it otherwise */
 void value_detach(value *root); /* the root now outlives its job, until rlstab_result_free */
 
 /* Each sets `key` in an object, replacing an earlier value in its place, or appends to a list if
- * `key` is NULL. Keys, text and arrays are copied. */
+ * `key` is NULL. Keys, text and arrays are copied, and text is mended into UTF-8. */
 void put_null(value *parent, const char *key);
 void put_boolean(value *parent, const char *key, bool truth);
 void put_number(value *parent, const char *key, double real);
 void put_exact(value *parent, const char *key, number exact); /* a fraction is written as text */
 void put_text(value *parent, const char *key, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+void put_string(value *parent, const char *key, const char *text); /* as put_text with "%s" */
 /* Returns the copy; with NULL `data`, zeros to fill in (which any thread may do). */
 double *put_array(value *parent, const char *key, const double *data, size_t count);
 value *put_list(value *parent, const char *key);

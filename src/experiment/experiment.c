@@ -10,7 +10,7 @@ static const double BYTES_IN_RESULT = 1000; /* for each run */
 
 static void require_at_most(job *job, double size, double limit, const char *what) {
     if (size > limit)
-        job_fail(job, RLSTAB_TOO_LARGE, "%s is %.6g, and the limit is %.6g", what, size, limit);
+        job_fail(job, RLSTAB_TOO_LARGE, "%s is %.15g, and the limit is %.15g", what, size, limit);
 }
 
 uint64_t next_recorded_step(const experiment *e, uint64_t step) {

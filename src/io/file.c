@@ -48,9 +48,9 @@ bytes input_read(job *job, input source, size_t limit) {
     FILE *stream = source.stream;
     const char *path = source.label;
     bytes file = {0};
-    /* One byte more than the file holds shows that it has ended. */
+    /* One byte more than the file holds shows that it has ended. Unused room costs nothing. */
     for (size_t room = source.size ? source.size + 1 : 65536; !feof(stream);
-         room = 2 * room <= limit || room > limit ? 2 * room : limit + 1) {
+         room = 8 * room <= limit || room > limit ? 8 * room : limit + 1) {
         if (room > limit + 1)
             job_fail(job, RLSTAB_TOO_LARGE, "%s: larger than the limit of %zu MB", path,
                      limit / 1000000);

@@ -1,5 +1,7 @@
 #include "io/json.h"
 
+#include "base/utf8.h"
+
 #include <ctype.h>
 #include <string.h>
 #include <yajl/yajl_parse.h>
@@ -15,7 +17,7 @@ typedef struct parser {
 
     value *root;
     value *open[DEEPEST];
-    size_t depth, values;
+    size_t depth;
     char *key, *token;
     size_t key_room, token_room;
 } parser;
@@ -33,22 +35,26 @@ _Noreturn static void refuse(parser *p, rlstab_status status, const char *cause)
 
 static const char *terminated(parser *p, char **buffer, size_t *room, const void *text,
                               size_t length) {
-    if (memchr(text, '\0', length))
-        refuse(p, RLSTAB_BAD_INPUT, "a string holds the character \\u0000");
     if (length >= *room) {
-        *room = 2 * length + 64;
+        *room += length + 64;
         *buffer = job_resize(p->job, *buffer, *room, 1);
     }
     (*buffer)[length] = '\0';
     return memcpy(*buffer, text, length);
 }
 
+/* YAJL lets surrogates and overlong forms through. */
+static void require_text(parser *p, const void *text, size_t length) {
+    if (memchr(text, '\0', length))
+        refuse(p, RLSTAB_BAD_INPUT, "a string holds the character \\u0000");
+    if (!is_utf8(text, length))
+        refuse(p, RLSTAB_BAD_INPUT, "a string is not valid UTF-8");
+}
+
 /* The container of the value that has just been read. */
 static value *parent(parser *p) {
     if (!p->depth)
         refuse(p, RLSTAB_BAD_INPUT, "the file must hold one JSON object, between { and }");
-    if (++p->values > MOST_VALUES)
-        refuse(p, RLSTAB_TOO_LARGE, "past the limit of 16 million values in JSON; use arrays");
     count_lines(p, yajl_get_bytes_consumed(p->handle));
     value_set_line(p->root, p->line);
     return p->open[p->depth - 1];
@@ -74,7 +80,7 @@ static int on_number(void *data, const char *digits, size_t length) {
     const char *text = terminated(p, &p->token, &p->token_room, digits, length);
     number exact;
     if (number_parse(text, &exact))
-        put_text(parent(p), key(p), "%s", text);
+        put_string(parent(p), key(p), text);
     else
         put_exact(parent(p), key(p), exact);
     return 1;
@@ -82,12 +88,14 @@ static int on_number(void *data, const char *digits, size_t length) {
 
 static int on_string(void *data, const unsigned char *text, size_t length) {
     parser *p = data;
-    put_text(parent(p), key(p), "%s", terminated(p, &p->token, &p->token_room, text, length));
+    require_text(p, text, length);
+    put_string(parent(p), key(p), terminated(p, &p->token, &p->token_room, text, length));
     return 1;
 }
 
 static int on_key(void *data, const unsigned char *text, size_t length) {
     parser *p = data;
+    require_text(p, text, length);
     const value *object = p->open[p->depth - 1];
     if (rlstab_get(object, terminated(p, &p->key, &p->key_room, text, length)))
         refuse(p, RLSTAB_BAD_INPUT, job_format(p->job, "the key \"%.60s\" is given twice", p->key));
@@ -157,8 +165,40 @@ static void free_handle(void *block, size_t count) {
         yajl_free(((parser *)block)->handle);
 }
 
+static bool precedes_value(char c) { return c == ',' || c == '[' || c == '{'; }
+
+/* The last byte of the string or comment that starts here, or else `at`. */
+static const char *end_of_quotation(const char *at, const char *end) {
+    if (*at == '"')
+        for (at++; at < end && *at != '"'; at++)
+            at += *at == '\\' && at + 1 < end;
+    else if (*at == '/' && (at[1] == '/' || at[1] == '*')) {
+        const char *closing = at[1] == '*' ? "*/" : "\n";
+        const char *found = memmem(at + 2, (size_t)(end - at) - 2, closing, strlen(closing));
+        at = found ? found + strlen(closing) - 1 : end;
+    }
+    return at;
+}
+
+/* Building that many values would take seconds and a gigabyte. An empty list counts twice. */
+static bool has_too_many_values(bytes text) {
+    size_t marks = 0, values = 0;
+    for (size_t i = 0; i < text.size; i++)
+        marks += precedes_value(text.data[i]);
+    const char *end = text.data + text.size;
+    for (const char *at = text.data; marks > MOST_VALUES && at < end; at++) {
+        at = end_of_quotation(at, end);
+        if (precedes_value(*at) && ++values > MOST_VALUES)
+            return true;
+    }
+    return false;
+}
+
 value *json_parse(job *job, bytes text, const char *source) {
     text = without_byte_order_mark(text);
+    if (text.size > MOST_VALUES && has_too_many_values(text))
+        job_fail(job, RLSTAB_TOO_LARGE,
+                 "%s: past the limit of 16 million values in JSON; use arrays", source);
     value *root = value_new(job);
     job_mark_t mark = job_mark(job);
     parser *p = job_alloc_cleared_by(job, 1, sizeof *p, free_handle);

@@ -104,7 +104,7 @@ static const char *decode(const texts *t, size_t position) {
 
 static void put_texts(value *parent, const char *key, const texts *t, size_t axis, size_t at) {
     if (axis >= t->header->rank || axis >= 3) {
-        put_text(parent, key, "%s", decode(t, at));
+        put_string(parent, key, decode(t, at));
         return;
     }
     job_poll(t->where.job);

@@ -27,7 +27,8 @@ typedef struct npy_totals {
 
 /* npy_header.c */
 npy_header npy_read_header(const npy_stream *stream);
-void npy_require_room(place where, const npy_header *header, npy_totals *totals); /* adds to them */
+void npy_add_to_totals(place where, const npy_header *header, npy_totals *totals); /* or refuses */
+void npy_require_memory(job *job, const char *source, npy_totals totals);
 void npy_read_exactly(const npy_stream *stream, void *buffer, size_t size);
 
 /* Reads the rest of the stream into `document`: numbers as a row-major array in a block of the job,

@@ -47,7 +47,7 @@ static const char *fault_of_type(char kind, size_t width) {
         return is_word && width > 1 ? NULL : "only floats of 16, 32 or 64 bits are read";
     case 'U':
     case 'S':
-        return width <= WIDEST_TEXT ? NULL : "its strings are past the limit of 65536 bytes each";
+        return NULL;
     default:
         return (kind == 'b' && width == 1) || ((kind == 'i' || kind == 'u') && is_word)
                    ? NULL
@@ -69,6 +69,9 @@ static void parse_type(place where, const char *text, npy_header *h) {
     const char *fault = fault_of_type(h->kind, h->width);
     if (fault)
         place_fail(where, NULL, "%s", fault);
+    if (h->width > WIDEST_TEXT)
+        place_too_large(where, NULL, "its strings are past the limit of %d bytes each",
+                        WIDEST_TEXT);
     if (*end != '\'')
         fail_malformed(where, "descr");
 }
@@ -81,14 +84,14 @@ static void parse_shape(place where, const char *text, npy_header *h) {
         if (!isdigit((unsigned char)*text))
             fail_malformed(where, "shape");
         if (h->rank == 3)
-            place_fail(where, NULL, "the array has more than 3 dimensions");
+            place_too_large(where, NULL, "the array has more than 3 dimensions");
         char *end = NULL;
         h->shape[h->rank] = strtoul(text, &end, 10);
         room *= fmax(1, (double)h->shape[h->rank++]);
         text = end;
     }
     if (room > MOST_NUMBERS)
-        place_fail(where, NULL, "%.6g entries are past the limit of %d", room, MOST_NUMBERS);
+        place_too_large(where, NULL, "%.10g entries are past the limit of %d", room, MOST_NUMBERS);
     h->count = h->shape[0] * h->shape[1] * h->shape[2];
 }
 
@@ -103,8 +106,8 @@ static const char *read_text(const npy_stream *stream, size_t *offset) {
     npy_read_exactly(stream, start + 8, length_bytes);
     size_t length = start[8] | start[9] << 8 | start[10] << 16 | (size_t)start[11] << 24;
     if (length > LONGEST_HEADER)
-        place_fail(stream->where, NULL, "the array's header is past the limit of %d bytes",
-                   LONGEST_HEADER);
+        place_too_large(stream->where, NULL, "the array's header is past the limit of %d bytes",
+                        LONGEST_HEADER);
     char *text = NEW(stream->where.job, char, length + 1);
     npy_read_exactly(stream, text, length);
     for (char *quote = strchr(text, '"'); quote; quote = strchr(quote, '"'))
@@ -131,7 +134,7 @@ npy_header npy_read_header(const npy_stream *stream) {
     return h;
 }
 
-void npy_require_room(place where, const npy_header *header, npy_totals *totals) {
+void npy_add_to_totals(place where, const npy_header *header, npy_totals *totals) {
     double count = (double)header->count;
     if (npy_is_text(header)) {
         totals->texts += fmax(count, (double)header->shape[0] * fmax(1, (double)header->shape[1]));
@@ -140,11 +143,14 @@ void npy_require_room(place where, const npy_header *header, npy_totals *totals)
         totals->numbers += count;
     }
     if (totals->numbers > MOST_NUMBERS)
-        place_fail(where, NULL, "with this array the file is past the limit of %d numbers",
-                   MOST_NUMBERS);
+        place_too_large(where, NULL, "with this array the file is past the limit of %d numbers",
+                        MOST_NUMBERS);
     if (totals->texts > MOST_TEXTS || totals->text_bytes > MOST_TEXT_BYTES)
-        place_fail(where, NULL, "with this array the file is past the limit of %d strings or %d MB",
-                   MOST_TEXTS, MOST_TEXT_BYTES / 1000000);
-    job_require_memory(where.job, 8 * totals->numbers + 64 * totals->texts + 2 * totals->text_bytes,
-                       job_format(where.job, "%s: %s", where.source, where.key));
+        place_too_large(where, NULL,
+                        "with this array the file is past the limit of %d strings or %d MB",
+                        MOST_TEXTS, MOST_TEXT_BYTES / 1000000);
+}
+
+void npy_require_memory(job *job, const char *source, npy_totals totals) {
+    job_require_memory(job, 8 * totals.numbers + 64 * totals.texts + 2 * totals.text_bytes, source);
 }

@@ -22,7 +22,9 @@ static size_t read_plain(const npy_stream *stream, void *buffer, size_t size) {
 value *npy_read(job *job, input file, const char *key) {
     npy_stream stream = {{job, file.label, key}, read_plain, file.stream, file.size};
     npy_header header = npy_read_header(&stream);
-    npy_require_room(stream.where, &header, &(npy_totals){0});
+    npy_totals totals = {0};
+    npy_add_to_totals(stream.where, &header, &totals);
+    npy_require_memory(job, file.label, totals);
     value *document = value_new(job);
     npy_put(document, &stream, &header, false);
     return document;
@@ -111,14 +113,15 @@ value *npz_read(job *job, input file, array_keys keys) {
     archive *a = open_archive(job, file);
     size_t count = (size_t)zip_get_num_entries(a->zip, 0);
     if (count > MOST_ARRAYS)
-        place_fail(top, NULL, "%zu arrays are past the limit of %d", count, MOST_ARRAYS);
+        place_too_large(top, NULL, "%zu arrays are past the limit of %d", count, MOST_ARRAYS);
     /* Every header is checked before any data is unpacked. */
     npy_totals totals = {0};
     for (size_t i = 0; i < count; i++) {
         npy_stream stream = open_member(top, a, i);
         npy_header header = npy_read_header(&stream);
-        npy_require_room(stream.where, &header, &totals);
+        npy_add_to_totals(stream.where, &header, &totals);
     }
+    npy_require_memory(job, file.label, totals);
     value *document = value_new(job);
     for (size_t i = 0; i < count; i++) {
         npy_stream stream = open_member(top, a, i);

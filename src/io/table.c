@@ -1,9 +1,10 @@
 #include "io/table.h"
 
+#include "base/utf8.h"
+
 #include <csv.h>
 #include <ctype.h>
 #include <string.h>
-#include <yajl/yajl_gen.h>
 
 enum { MOST_CELLS = 16000000, LONGEST_HEADING = 40, LONGEST_COMMA_NUMBER = 100 };
 
@@ -95,15 +96,17 @@ static size_t line_length(const char *text) {
  * decimal one, and spaces serve only if most lines have no other mark. */
 static char delimiter_of(const char *text) {
     static const char MARKS[] = "\t;|, ";
-    enum { SPACE = sizeof MARKS - 2, LINES_SEEN = 1000 };
+    enum { SPACE = sizeof MARKS - 2, LINES_SEEN = 1000, BYTES_SEEN = 4000 /* of each */ };
     size_t lines_with[SPACE + 1] = {0}, best = 0;
     for (size_t line = 0; *text && line < LINES_SEEN; line++) {
         bool has[SPACE + 1] = {false}, quoted = false;
-        for (const char *end = text + line_length(text); text < end; text++) {
-            quoted ^= *text == '"';
-            if (!quoted && strchr(MARKS, *text))
-                has[strchr(MARKS, *text) - MARKS] = true;
+        size_t length = line_length(text);
+        for (size_t i = 0; i < length && i < BYTES_SEEN; i++) {
+            quoted ^= text[i] == '"';
+            if (!quoted && strchr(MARKS, text[i]))
+                has[strchr(MARKS, text[i]) - MARKS] = true;
         }
+        text += length;
         for (size_t mark = 0; mark <= SPACE; mark++)
             lines_with[mark] += has[mark];
     }
@@ -114,28 +117,20 @@ static char delimiter_of(const char *text) {
 
 typedef struct splitter {
     struct csv_parser parser;
-    yajl_gen validator;
     csv_table table;
     csv_row row; /* the one being read */
     char *unused;
-    size_t cells;
 } splitter;
 
 static void free_splitter(void *block, size_t count) {
     (void)count;
-    splitter *s = block;
-    csv_free(&s->parser);
-    if (s->validator)
-        yajl_gen_free(s->validator);
+    csv_free(&((splitter *)block)->parser);
 }
 
 static void on_cell(void *text, size_t length, void *data) {
     splitter *s = data;
     if (!length && csv_get_delim(&s->parser) == ' ')
         return;
-    if (++s->cells > MOST_CELLS)
-        job_fail(s->table.job, RLSTAB_TOO_LARGE, "%s: past the limit of 16 million cells",
-                 s->table.source);
     const char *cell = length ? memcpy(s->unused, text, length) : "";
     s->unused += length + 1;
     s->row.cells[s->row.count++] = cell;
@@ -154,37 +149,40 @@ static void on_row(int terminator, void *data) {
     s->row.count = 0;
 }
 
-static void discard_text(void *context, const char *text, size_t length) {
-    (void)context, (void)text, (void)length;
-}
-
 /* Names reach results and certificates, so they must be text that JSON can hold. */
 static void require_utf8(splitter *s, const char *line, size_t length) {
-    yajl_gen_reset(s->validator, NULL);
-    if (!length || yajl_gen_string(s->validator, (const unsigned char *)line, length))
+    if (!length || !is_utf8(line, length))
         table_fail(&s->table, &s->row,
                    "this is not UTF-8 text; save the file as JSON or CSV in UTF-8");
 }
 
+/* At least as many as libcsv will find, since a delimiter in quotes counts too. */
+static size_t most_cells(bytes text, char delimiter) {
+    char blank = delimiter == ' ' ? ' ' : '\n'; /* a run of these and line ends is one border */
+    size_t cells = 0;
+    for (size_t i = 0; i < text.size; i++) {
+        char here = text.data[i], next = text.data[i + 1];
+        bool is_blank = (here == blank) | (here == '\n') | (here == '\r');
+        bool is_last = (next == blank) | (next == '\n') | (next == '\r') | (next == '\0');
+        cells += !is_blank * ((here == delimiter) + is_last);
+    }
+    return cells;
+}
+
 static splitter *splitter_new(job *job, bytes text, const char *source) {
     char delimiter = delimiter_of(text.data);
-    size_t lines = 1, marks = 0;
-    for (size_t i = 0; i < text.size; i++) {
+    size_t cells = most_cells(text, delimiter), lines = 1;
+    if (cells > MOST_CELLS)
+        job_fail(job, RLSTAB_TOO_LARGE, "%s: past the limit of 16 million cells", source);
+    for (size_t i = 0; i < text.size; i++)
         lines += text.data[i] == '\n' || text.data[i] == '\r';
-        marks += text.data[i] == delimiter;
-    }
     splitter *s = job_alloc_cleared_by(job, 1, sizeof *s, free_splitter);
-    s->table = (csv_table){job, source, NEW(job, csv_row, lines < MOST_CELLS ? lines : MOST_CELLS)};
-    s->row.cells = NEW(job, const char *, lines + marks < MOST_CELLS ? lines + marks : MOST_CELLS);
+    s->table = (csv_table){job, source, NEW(job, csv_row, lines < cells ? lines : cells)};
+    s->row.cells = NEW(job, const char *, cells);
     s->unused = NEW(job, char, text.size + 2);
     csv_init(&s->parser, CSV_STRICT | CSV_STRICT_FINI);
     csv_set_delim(&s->parser, (unsigned char)delimiter);
     csv_set_blk_size(&s->parser, 1 << 20);
-    s->validator = yajl_gen_alloc(NULL);
-    if (!s->validator)
-        job_fail(job, RLSTAB_NO_MEMORY, "out of memory");
-    yajl_gen_config(s->validator, yajl_gen_validate_utf8, 1);
-    yajl_gen_config(s->validator, yajl_gen_print_callback, discard_text, NULL);
     return s;
 }
 

@@ -24,10 +24,10 @@ _Noreturn static void refuse(const request *r, const char *cause) {
 
 static numbers new_entries(const request *r, double width) {
     if (width * (double)r->model->states > MOST_FEATURE_ENTRIES)
-        refuse(r, job_format(r->job,
-                             "%zu states with %.3g features or more are past the limit of %d "
-                             "entries",
-                             r->model->states, width, MOST_FEATURE_ENTRIES));
+        job_fail(r->job, RLSTAB_TOO_LARGE,
+                 "--features '%.60s': %zu states with %.10g features or more are past the limit of "
+                 "%d entries",
+                 r->option, r->model->states, width, MOST_FEATURE_ENTRIES);
     return numbers_new(r->job, r->model->states * (size_t)width);
 }
 
@@ -198,8 +198,12 @@ static const char *read_grid(request *r, char *shape) {
     for (size_t axis = 0; axis < r->axes; axis++)
         points *= (double)r->grid[axis];
     if (!r->axes || points != (double)m->states)
-        refuse(r, job_format(r->job, "a grid is written like @8x8, and must have %zu states in all",
-                             m->states));
+        refuse(
+            r,
+            job_format(
+                r->job,
+                "a grid is written like @8x8, with up to %d axes, and must have %zu states in all",
+                MOST_AXES, m->states));
     return "that grid";
 }
 

@@ -39,7 +39,13 @@ labels read_labels(reading *r, model_key key, const char *noun, size_t implied_c
     const value *given = r->given[key];
     place where = place_of(r, key);
     labels found = {.noun = noun, .count = implied_count ? implied_count : 1};
-    if (rlstab_kind_of(given) == RLSTAB_LIST) {
+    bool is_list = rlstab_kind_of(given) == RLSTAB_LIST;
+    double count = is_list ? (double)rlstab_count(given)
+                   : given ? read_number(where, given).value
+                           : 0;
+    if (count > MOST_STATES)
+        place_too_large(where, given, "%.15g are past the limit of %d", count, MOST_STATES);
+    if (is_list) {
         found.count = rlstab_count(given);
         if (!found.count)
             place_fail(where, given, "the list is empty");

@@ -175,8 +175,8 @@ void read_outcomes(reading *r) {
     m->first = NEW(r->job, uint32_t, pairs + 2);
     add_all(&t);
     if (t.count > MOST_OUTCOMES)
-        place_fail(place_of(r, key), NULL, "%zu transitions are past the limit of %d", t.count,
-                   MOST_OUTCOMES);
+        place_too_large(place_of(r, key), NULL, "%zu transitions are past the limit of %d", t.count,
+                        MOST_OUTCOMES);
     for (size_t pair = 0; pair < pairs; pair++)
         m->first[pair + 2] += m->first[pair + 1];
     m->next = NEW(r->job, uint32_t, t.count);

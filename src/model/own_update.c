@@ -5,9 +5,9 @@ enum { MOST_UPDATE_ENTRIES = 4000000, LARGEST_UPDATE = 500 };
 
 static void require_within_limits(const reading *r, model_key key, const tensor *t) {
     if (t->entries.count > MOST_UPDATE_ENTRIES || t->shape[1] > LARGEST_UPDATE)
-        place_fail(place_of(r, key), r->given[key],
-                   "%s is past the limit of %d weights and %d entries", describe_shape(r->job, t),
-                   LARGEST_UPDATE, MOST_UPDATE_ENTRIES);
+        place_too_large(place_of(r, key), r->given[key],
+                        "%s is past the limit of %d weights and %d entries",
+                        describe_shape(r->job, t), LARGEST_UPDATE, MOST_UPDATE_ENTRIES);
 }
 
 static numbers read_part(reading *r, model_key key, size_t rank) {

@@ -50,9 +50,9 @@ static void read_sizes(reading *r) {
     m->state_names = r->states.names;
     m->action_names = r->actions.names;
     if (m->states > MOST_STATES || model_pairs(m) > MOST_PAIRS)
-        place_fail(top, r->given[KEY_ACTIONS],
-                   "%zu states with %zu actions are past the limit of %d states and %d pairs",
-                   m->states, m->actions, MOST_STATES, MOST_PAIRS);
+        place_too_large(top, r->given[KEY_ACTIONS],
+                        "%zu states with %zu actions are past the limit of %d states and %d pairs",
+                        m->states, m->actions, MOST_STATES, MOST_PAIRS);
 }
 
 static void read_discount(reading *r) {

@@ -102,8 +102,10 @@ static double printable(job *job, const arb_t bound, arf_rnd_t side) {
 jsr_bounds jsr_proved_bounds(const proof *p, const ball_set *set, const value *product,
                              const value *evidence) {
     size_t length = rlstab_count(product);
-    require(p, length >= 1 && length <= LONGEST_PRODUCT,
-            "the `product` must have from 1 to %d factors", LONGEST_PRODUCT);
+    if (length > LONGEST_PRODUCT)
+        job_fail(p->job, RLSTAB_TOO_LARGE, "the `product` has more than %d factors",
+                 LONGEST_PRODUCT);
+    require(p, length >= 1, "the `product` must have a factor");
     extremes e = {p,
                   {length, indices_of(p, product, "product", set->count)},
                   new_arb(p->job, 1),

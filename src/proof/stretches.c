@@ -112,8 +112,8 @@ static void check_threshold(const proof *p, const stretches *all) {
 static void read_list(const proof *p, verdict v, stretches *all) {
     const value *list = list_of(p, p->claim, verdict_name(v));
     if (all->count + rlstab_count(list) > MOST_STRETCHES)
-        place_fail(proof_place(p, verdict_name(v)), list, "past the limit of %d stretches",
-                   MOST_STRETCHES);
+        place_too_large(proof_place(p, verdict_name(v)), list, "past the limit of %d stretches",
+                        MOST_STRETCHES);
     all->items = job_resize(p->job, all->items, all->count + rlstab_count(list), sizeof(stretch));
     for (size_t i = 0; i < rlstab_count(list); i++) {
         const value *item = rlstab_item(list, i);

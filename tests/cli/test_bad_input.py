@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from program import command_line, refusal
+from program import answer, command_line, refusal
 
 GOOD = """{
   "states": ["left", "right"],
@@ -55,12 +55,15 @@ def refused(tmp_path):
         ('{"a":' * 100_000, ["nest"]),
         ("[1, 2]", ["object"]),
         (GOOD.encode().replace(b"left", b"l\xe9ft"), ["line 2", "UTF"]),
+        (GOOD.replace("left", r"\udc00"), ["line 2", "UTF"]),
+        (GOOD.encode().replace(b"left", b"\xc0\x80"), ["line 2", "UTF"]),
+        (b"0,0,0,1\n\xed\xb0\x80,0,0,1\n", ["line 2", "UTF"]),
         (
             GOOD.replace('"discount": 0.9', '"discount": 0.9, "discount": 0.5'),
             ["discount", "twice"],
         ),
     ],
-    ids=range(10),
+    ids=range(13),
 )
 def test_broken_file(refused, contents, parts):
     assert_mentions(refused(contents), *parts)
@@ -69,6 +72,13 @@ def test_broken_file(refused, contents, parts):
 def test_every_truncation_is_refused(refused):
     for length in range(1, len(GOOD) - 1, 7):
         assert "line" in refused(GOOD[:length])
+
+
+def test_a_name_that_is_cut_short_leaves_valid_text(refused):
+    name = "a" + "\N{SNOWMAN}" * 30
+    assert name[:20] in refused(GOOD.replace('"discount"', f'"{name}"'))
+    rounded = {"states": [name], "transitions": [[0, 0, 0, 0.9999999]]}
+    assert name[:20] in answer("inspect", rounded)["notes"][0]
 
 
 def test_unreadable_source(tmp_path):

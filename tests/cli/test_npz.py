@@ -154,7 +154,7 @@ BAD_FILES = {
     "R[2]: infinity": packed(P=CHAIN, R=np.array([0, 0, np.inf], "f2")),
     "R: the integer -9007199254740993": packed(P=CHAIN, R=[0, 0, -(2**53) - 1]),
     "P: 1e+10 entries are past the limit": zipped(P=header((10**5, 10**5))),
-    "P: 1.84467e+19 entries": header((2**32, 2**32, 0)),
+    "P: 1.844674407e+19 entries": header((2**32, 2**32, 0)),
     "limit of 16000000 strings": zipped(states=header((10**8,), "<U0")),
     "201 arrays": zipped(**{f"a{i}": b"" for i in range(201)}),
     "P: this is not an array": zipped(P=b"0.5,0.5\n0.5,0.5\n"),

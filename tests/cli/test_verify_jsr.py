@@ -76,7 +76,7 @@ def test_the_unchanged_certificates_hold(name):
         ("triangular", {"claim.lower": "2.00000000000000000001"}, "a rate of only 2"),
         ("triangular", {"claim.upper": "1.99999999999999999999"}, "an upper bound of only 2"),
         ("triangular", {"claim.product": [1]}, "a rate of only 1"),
-        ("triangular", {"claim.product": []}, "must have from 1 to"),
+        ("triangular", {"claim.product": []}, "must have a factor"),
         ("triangular", {"claim.proved": False}, "`proved` must be true"),
         ("triangular", {"claim.verdict": "stable"}, "`verdict`"),
         ("triangular", {"claim.parameters": {"tolerance": 1}}, "`tolerance`"),

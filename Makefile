@@ -3,8 +3,10 @@ PYTHON ?= python3
 export CMAKE_GENERATOR ?= Ninja
 C_FILES = $(shell find include src cli examples tests -name '*.[ch]')
 CORES = $(shell getconf _NPROCESSORS_ONLN)
+READERS ?= $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
+FUZZ_SECONDS ?= 600
 
-.PHONY: all demo test lint sanitize mutants install wheel bench clean test-build
+.PHONY: all demo test lint sanitize fuzz mutants install wheel bench clean test-build
 .NOTPARALLEL:
 
 all:
@@ -40,6 +42,17 @@ sanitize:
 	@cmake --build build-san
 	OPENBLAS_NUM_THREADS=1 ctest --test-dir build-san --output-on-failure --no-tests=error -j $(CORES)
 
+fuzz: all .venv/installed
+	@scripts/install-packages fuzz
+	@cmake -B build-fuzz --log-level=WARNING -DRLSTAB_FUZZ=ON -DRLSTAB_SANITIZE=ON \
+	    -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS=-O1
+	@cmake --build build-fuzz
+	.venv/bin/python tests/fuzz/seeds.py build-fuzz/runs
+	for reader in $(READERS); do \
+	    (cd build-fuzz/runs/$$reader && OPENBLAS_NUM_THREADS=1 ../../tests/fuzz/fuzz_$$reader corpus \
+	        -max_total_time=$(FUZZ_SECONDS) -timeout=60 -verbosity=0 -print_final_stats=1) || exit; \
+	done
+
 mutants: test-build .venv/installed
 	.venv/bin/python scripts/mutants.py $(FILES)
 
@@ -65,4 +78,4 @@ bench: all .venv-bench/installed
 	@touch $@
 
 clean:
-	rm -rf build build-san build-wheel dist .pytest_cache .mypy_cache .ruff_cache
+	rm -rf build build-san build-fuzz build-wheel dist .pytest_cache .mypy_cache .ruff_cache

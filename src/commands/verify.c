@@ -5,6 +5,7 @@
 #include "proof/evidence.h"
 #include "prover/prover.h"
 
+#include <math.h>
 #include <string.h>
 
 static const char *const COMMANDS[] = {"check", "region", "bound", "jsr"};
@@ -69,7 +70,7 @@ static void read_subject(proof *p, const value *document) {
 }
 
 static void check(job *job, void *p) {
-    job_set_budget(job, LONGEST_PROOF_SECONDS);
+    job_set_budget(job, fmin(job_budget(job), LONGEST_PROOF_SECONDS));
     proof_check(p);
 }
 

@@ -133,22 +133,36 @@ moment_edge cover_towards(const moment_path *path, moment_cover *cover, double l
     return edge;
 }
 
-/* Whether the forms serve t times the step for all t > 1, at t^2 times the rate. step L X is then a
- * quadratic, whose coefficients in t - 1 must be positive definite. */
-static bool serves_all_longer_steps(const probe *p) {
+/* step L X at t times the probe's place, and t^2 times its rate. */
+static double *fall_further_on(const moment_path *path, const probe *p, double t) {
+    const moment_operator *op = path_moments(path, t * p->at)->part[p->part];
+    double *fall = NEW(op->job, double, op->residual_length);
+    double step = path->varies == ALONG_STEP ? t * p->step : p->step;
+    moment_apply(op, step, (t * t * (1 + p->step * p->shift) - 1) / step, p->forms[p->part], fall);
+    cblas_dscal((int)op->residual_length, step, fall, 1);
+    return fall;
+}
+
+/* Whether the forms serve every t > 1. step L X is a quadratic, whose coefficients in t - 1 must
+ * then be positive definite. */
+static bool serves_all_later_places(const moment_path *path, const probe *p) {
     const moment_operator *op = p->moments->part[p->part];
-    if (op->nodes == 1)
+    if (op->nodes == 1 && path->varies == ALONG_STEP)
         return true;
-    double *at_two = NEW(op->job, double, 2 * op->residual_length);
-    double *at_three = at_two + op->residual_length, rate = 1 + p->step * p->shift;
-    moment_apply(op, 2 * p->step, (4 * rate - 1) / (2 * p->step), p->forms[p->part], at_two);
-    moment_apply(op, 3 * p->step, (9 * rate - 1) / (3 * p->step), p->forms[p->part], at_three);
+    double *at_two = fall_further_on(path, p, 2), *at_three = fall_further_on(path, p, 3);
     for (size_t k = 0; k < op->residual_length; k++) {
-        double one = p->residual[p->part][k], two = 2 * at_two[k], three = 3 * at_three[k];
+        double one = p->step * p->residual[p->part][k], two = at_two[k], three = at_three[k];
         at_two[k] = -3 * one + 4 * two - three;
         at_three[k] = one - 2 * two + three;
     }
     return all_definite(op, at_two) && all_definite(op, at_three);
+}
+
+bool grows_from_here_on(const moment_path *path, double at) {
+    moment_path following = *path;
+    following.follows_growth = true;
+    const probe *p = path_probe(&following, at, NULL, NULL);
+    return p->verdict == UNSTABLE && serves_all_later_places(path, p);
 }
 
 moment_cover growing_cover(const moment_path *path, double lower, double upper) {
@@ -160,7 +174,7 @@ moment_cover growing_cover(const moment_path *path, double lower, double upper) 
     moment_cover cover = cover_from(first);
     for (int i = 0; i < MOST_RESCALINGS && last_knot(&cover)->at != upper; i++) {
         cover.to_infinity = isinf(upper) && path->varies == ALONG_STEP &&
-                            serves_all_longer_steps(last_knot(&cover));
+                            serves_all_later_places(path, last_knot(&cover));
         if (cover.to_infinity || extend_towards(&following, &cover, upper))
             break;
     }

@@ -24,6 +24,8 @@ moment_cover cover_from(probe *first);
 moment_edge cover_towards(const moment_path *path, moment_cover *cover, double limit);
 /* As much as can be covered, from `lower` on, of a stretch that should be unstable. */
 moment_cover growing_cover(const moment_path *path, double lower, double upper);
+/* Whether one set of forms shows growth at this place and at every later one. */
+bool grows_from_here_on(const moment_path *path, double at);
 
 /* The steps below which all are stable. Needs a path along the step. */
 typedef struct safe_steps {

@@ -3,6 +3,7 @@
 #include "linear/second_moment_crossings.h"
 
 #include "algebra/arrays.h"
+#include "linear/second_moment_cover.h"
 
 #include <cblas.h>
 #include <lapacke.h>
@@ -12,6 +13,12 @@
 
 enum { MOST_UNKNOWNS = 750, BISECTIONS = 60 };
 static const double SAME_ROOT = 1e-8, NEARLY_REAL = 1e-5, SINGULAR = 1e-14;
+static const double END_ERROR = 1e-7; /* relative */
+/* No round number, at which a small model is apt to have a root. */
+static const double CENTRE = 0.6180339887;
+/* Roots that are truly at 0 or at infinity come out beyond these multiples of the centre. */
+static const double LOWEST_ROOT = 1e-7, HIGHEST_ROOT = 1e6;
+static const double NEAR_ZERO = 1e-5; /* rounding leaves a root below the lowest within this */
 
 /* K at centre (1 + u) is the sum of u^k terms[k], each stored by columns. */
 typedef struct quadratic {
@@ -76,8 +83,13 @@ static double factor_at(const quadratic *q, double at, bool measures) {
     return condition;
 }
 
+typedef struct root_list {
+    double *places;
+    size_t count, near_zero; /* the second counts negative and complex roots too */
+} root_list;
+
 /* With v = 1 / u, the roots are the eigenvalues of [0, I; -K^-1 terms[2], -K^-1 terms[1]]. */
-static bool add_roots(const quadratic *q, double top, double *roots, size_t *count) {
+static bool add_roots(const quadratic *q, double top, root_list *roots) {
     job *job = q->op->job;
     size_t n = (size_t)q->size;
     if (!(factor_at(q, q->centre, true) > SINGULAR))
@@ -94,12 +106,13 @@ static bool add_roots(const quadratic *q, double top, double *roots, size_t *cou
         LAPACKE_dgeev(LAPACK_COL_MAJOR, 'N', 'N', 2 * q->size, companion, 2 * q->size, real,
                       real + 2 * n, NULL, 1, NULL, 1))
         return false;
-    /* Roots that are truly at 0 or at infinity come out near there. */
     for (size_t k = 0; k < 2 * n; k++) {
         double root = q->centre * (1 + 1 / real[k]);
-        if (fabs(real[2 * n + k]) <= NEARLY_REAL * fabs(real[k]) && root > 1e-7 * q->centre &&
-            root < fmin(top * (1 - SAME_ROOT), 1e6 * q->centre))
-            roots[(*count)++] = root;
+        if (fabs(real[2 * n + k]) <= NEARLY_REAL * fabs(real[k]) &&
+            root > LOWEST_ROOT * q->centre &&
+            root < fmin(top * (1 - SAME_ROOT), HIGHEST_ROOT * q->centre))
+            roots->places[roots->count++] = root;
+        roots->near_zero += hypot(real[k] + 1, real[2 * n + k]) < NEAR_ZERO;
     }
     return true;
 }
@@ -145,16 +158,18 @@ static double refined(const quadratic *parts, size_t count, double root, double 
     return stable;
 }
 
+static verdict sure_verdict(const moment_path *path, double at) {
+    job_mark_t mark = job_mark(path->moments->job);
+    double step = path->varies == ALONG_STEP ? at : path->step;
+    verdict found = moments_growth(path_moments(path, at), step, 0).verdict;
+    job_release(path->moments->job, mark);
+    return found;
+}
+
 /* Where K is nearly singular, a shifted equation may still show that the moments grow. */
 static verdict verdict_of_gap(const moment_path *path, const quadratic *parts, double at) {
     verdict found = verdict_at(parts, path->moments->count, at, true);
-    if (found != UNDECIDED)
-        return found;
-    job_mark_t mark = job_mark(path->moments->job);
-    found = moments_growth(path_moments(path, at), path->varies == ALONG_STEP ? at : path->step, 0)
-                .verdict;
-    job_release(path->moments->job, mark);
-    return found;
+    return found == UNDECIDED ? sure_verdict(path, at) : found;
 }
 
 static int rising(const void *a, const void *b) {
@@ -188,23 +203,56 @@ static region stretches_between(const moment_path *path, const quadratic *parts,
     return found;
 }
 
-region moment_crossings(const moment_path *path, double typical, double top) {
+/* Moves `end` towards `other` until rounding leaves no doubt of the verdict there. */
+static double confirmed_end(const moment_path *path, verdict claimed, double end, double other) {
+    for (double offset = END_ERROR; 1 + offset < fmax(end / other, other / end); offset *= 10) {
+        double place = end < other ? end * (1 + offset) : end / (1 + offset);
+        if (sure_verdict(path, place) == claimed)
+            return offset == END_ERROR ? end : place;
+    }
+    return other;
+}
+
+/* `is_clear_below` says that no root hides between 0 and the lowest that was sought. */
+static interval confirmed_stretch(const moment_path *path, double centre, interval seeming,
+                                  bool is_clear_below) {
+    double lowest = LOWEST_ROOT * centre, highest = HIGHEST_ROOT * centre;
+    interval sure = {fmax(seeming.lower, lowest), fmin(seeming.upper, highest), seeming.verdict};
+    if (sure.verdict == UNDECIDED || sure.lower >= sure.upper)
+        return (interval){.verdict = UNDECIDED};
+    sure.lower = confirmed_end(path, sure.verdict, sure.lower, sure.upper);
+    sure.upper = confirmed_end(path, sure.verdict, sure.upper, sure.lower);
+    if (sure.lower >= sure.upper)
+        return (interval){.verdict = UNDECIDED};
+    if (sure.lower == lowest && is_clear_below)
+        sure.lower = 0;
+    if (sure.upper == highest && sure.verdict == UNSTABLE && grows_from_here_on(path, highest))
+        sure.upper = seeming.upper;
+    return sure;
+}
+
+moment_stretches moment_crossings(const moment_path *path, double typical, double top,
+                                  size_t roots_at_zero) {
     const moments *m = path->moments;
-    size_t unknowns = 0, count = 0;
+    size_t unknowns = 0;
     double work = 0;
     for (size_t i = 0; i < m->count; i++) {
         unknowns += m->part[i]->residual_length;
         work += 3 * (double)m->part[i]->residual_length * m->part[i]->work;
     }
     if (unknowns > MOST_UNKNOWNS || work > *m->work / 4)
-        return (region){0};
+        return (moment_stretches){0};
     quadratic parts[MOST_JUMP_PARTS] = {0};
-    double *roots = NEW(m->job, double, 2 * unknowns + 1);
+    root_list roots = {NEW(m->job, double, 2 * unknowns + 1)};
     for (size_t i = 0; i < m->count; i++) {
-        /* No round number, at which a small model is apt to have a root. */
-        parts[i] = quadratic_of(path, typical * 0.6180339887, i);
-        if (!add_roots(parts + i, top, roots, &count))
-            return (region){0};
+        parts[i] = quadratic_of(path, typical * CENTRE, i);
+        if (!add_roots(parts + i, top, &roots))
+            return (moment_stretches){0};
     }
-    return stretches_between(path, parts, roots, count, top);
+    region seeming = stretches_between(path, parts, roots.places, roots.count, top);
+    region confirmed = {NEW(m->job, interval, seeming.interval_count), seeming.interval_count};
+    for (size_t i = 0; i < seeming.interval_count; i++)
+        confirmed.intervals[i] = confirmed_stretch(path, typical * CENTRE, seeming.intervals[i],
+                                                   roots.near_zero == roots_at_zero);
+    return (moment_stretches){seeming, confirmed};
 }

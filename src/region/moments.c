@@ -128,7 +128,9 @@ static bool propose_segment(job *job, const void *data, interval *range, value *
 static void attempt_segment(pieces *all, const probe *a, const probe *b, verdict seeming) {
     segment s = a && b && a->at > b->at ? (segment){b, a} : (segment){a, b};
     interval range = {s.low ? s.low->at : 0, s.high ? s.high->at : INFINITY, seeming};
-    pieces_attempt(all, range, propose_segment, &s);
+    bool is_sure = (!a || a->verdict == seeming) && (!b || b->verdict == seeming);
+    if (is_sure || all->is_proved)
+        pieces_attempt(all, range, propose_segment, &s);
 }
 
 static void attempt_cover(pieces *all, const moment_cover *cover) {
@@ -157,6 +159,19 @@ static finding finding_of_covers(pieces *all, survey *s) {
     return pieces_finish(all);
 }
 
+static bool propose_nothing(job *job, const void *data, interval *range, value *evidence) {
+    (void)job, (void)data, (void)evidence;
+    return range->verdict != UNDECIDED;
+}
+
+/* The crossings fill the slivers that the covers leave. */
+static finding with_crossings(pieces *all, const region *confirmed) {
+    all->is_proved = false;
+    for (size_t i = 0; i < confirmed->interval_count; i++)
+        pieces_attempt(all, confirmed->intervals[i], propose_nothing, NULL);
+    return pieces_finish(all);
+}
+
 /* A sliver after the first stable stretch would hide the `threshold` of eta. */
 static bool is_as_good_as_crossings(const problem *p, const region *covered) {
     return problem_varied(p) == OPTION_ETA ? !count_intervals(covered, UNDECIDED)
@@ -173,6 +188,14 @@ static double allowed_work(const moments *m) {
     for (size_t i = 0; i < m->count; i++)
         iteration += m->part[i]->work + (double)(m->part[i]->nodes * m->part[i]->residual_length);
     return fmin(fmax(ITERATIONS * iteration, LEAST_WORK), MOST_WORK);
+}
+
+/* At eta = 0, J or h stands still, and so does every quadratic form in it. Where J is conserved and
+ * nothing is discounted, so does a constant added to all values. */
+static size_t roots_at_zero(const problem *p, const dynamics *mean) {
+    if (problem_varied(p) != OPTION_ETA)
+        return 0;
+    return mean->left ? p->settings.discount.value == 1 : packed_length(mean->further);
 }
 
 finding region_by_moments(pieces *all) {
@@ -195,16 +218,16 @@ finding region_by_moments(pieces *all) {
         if (p->settings.iid && !ode_is_stable(p, mean)) /* the mean says all that can be said */
             return pieces_finish(all);
     }
-    region crossings = moment_crossings(&s.path, s.typical, s.top);
-    if (!crossings.interval_count) {
+    moment_stretches crossings =
+        moment_crossings(&s.path, s.typical, s.top, roots_at_zero(p, mean));
+    if (!crossings.seeming.interval_count) {
         cover_what_can_be_found(&s, mean);
         return finding_of_covers(all, &s);
     }
-    if (!all->is_proved)
-        return (finding){crossings};
-    cover_stretches(&s, &crossings, pr->is_required ? REQUIRED_PROOF_WORK : GROWTH_PROOF_WORK);
+    cover_stretches(&s, &crossings.seeming,
+                    pr->is_required ? REQUIRED_PROOF_WORK : GROWTH_PROOF_WORK);
     finding covered = finding_of_covers(all, &s);
     bool is_better =
         covered.evidence && (pr->is_required || is_as_good_as_crossings(p, &covered.region));
-    return is_better ? covered : (finding){crossings};
+    return is_better ? covered : with_crossings(all, &crossings.confirmed);
 }

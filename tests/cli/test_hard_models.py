@@ -56,6 +56,26 @@ def test_the_rounding_of_an_emphasis_is_allowed_for():
     assert verdict_at(region, 0.999999 / 11) != "unstable"
 
 
+@pytest.mark.parametrize("proof", ["auto", "off"])
+def test_a_region_claims_no_eta_past_those_that_it_has_searched(proof):
+    options = {"algorithm": "tdrc", "discount": 0.5, "step_size": 2e-8, "proof": proof}
+    region = answer("region", loop([4]), over="eta", **options)
+    assert answer("check", loop([4]), eta=1e9, **options)["verdict"] == "unstable"
+    assert verdict_at(region, 1) == "stable"
+    assert verdict_at(region, 1e9) != "stable"
+
+
+@pytest.mark.parametrize("proof", ["auto", "off"])
+def test_a_defective_end_of_the_second_moments_is_not_overshot(proof):
+    # The update has the double eigenvalue 1 - step / 2.
+    region = answer(
+        "region", loop([1]), algorithm="gtd2", discount=0.5, over="step-size", proof=proof
+    )
+    assert verdict_at(region, 3.9) == "stable"
+    assert verdict_at(region, 4.000001) != "stable"
+    assert verdict_at(region, 3.999999) != "unstable"
+
+
 def test_rounding_on_a_diagonal_is_no_witness():
     options = {"discount": 0.2, "regularization": 1e-7, "eta": 0.2, "step_size": 10, "mean": True}
     result = answer("check", loop([0]), algorithm="q-learning", proof="off", **options)

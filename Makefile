@@ -6,7 +6,7 @@ CORES = $(shell getconf _NPROCESSORS_ONLN)
 READERS ?= $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
 FUZZ_SECONDS ?= 600
 
-.PHONY: all demo test lint sanitize fuzz mutants install wheel bench clean test-build
+.PHONY: all demo test lint sanitize fuzz mutants soundness install wheel bench clean test-build
 .NOTPARALLEL:
 
 all:
@@ -55,6 +55,10 @@ fuzz: all .venv/installed
 
 mutants: test-build .venv/installed
 	.venv/bin/python scripts/mutants.py $(FILES)
+
+soundness: all .venv/installed
+	PYTHONPATH=tests:tests/cli:bench:python RLSTAB_LIBRARY=build/librlstab.so OPENBLAS_NUM_THREADS=1 \
+	    .venv/bin/python -m soundness $(or $(CASES),100000) $(or $(FIRST),0)
 
 install: all
 	cmake --install build $(if $(PREFIX),--prefix $(PREFIX))

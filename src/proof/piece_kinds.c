@@ -69,6 +69,12 @@ verdict piece_by_key_matrix(const proof *p, piece range) {
     return STABLE;
 }
 
+/* The theorem is about the ODE, where only eta can vary, and holds at every eta. */
+verdict piece_by_equal_weights(const proof *p, piece range) {
+    (void)range;
+    return by_equal_weights(p);
+}
+
 bool matrix_is_affine(const problem *p) {
     option_id id = problem_varied(p);
     return (id != OPTION_DISCOUNT && id != OPTION_LAMBDA) ||

@@ -16,6 +16,7 @@ static const piece_kind KINDS[] = {
     {"witness", piece_by_witness},
     {"discounted-table", piece_by_discounted_table},
     {"key-matrix", piece_by_key_matrix},
+    {"equal-weights", piece_by_equal_weights},
     {"convex-update", piece_by_convex_update, .is_of_run = true},
     {"second-moment-forms", piece_by_second_moments, .is_of_run = true},
 };

@@ -13,7 +13,7 @@ typedef struct piece {
  * these, and a row of a table in pieces.c. */
 typedef verdict piece_test(const proof *p, piece range);
 piece_test piece_by_form, piece_by_common_norm, piece_by_witness, piece_by_discounted_table,
-    piece_by_key_matrix, piece_by_convex_update, piece_by_second_moments;
+    piece_by_key_matrix, piece_by_equal_weights, piece_by_convex_update, piece_by_second_moments;
 
 /* For those tests: the proof with the parameter at one finite value, or as a ball over the piece.
  */

@@ -33,12 +33,13 @@ static void prove_pieces(regions *r) {
         prover_attempt(pr, propose_pieces, r);
 }
 
-static bool covers_by_theorem(regions *r) {
+static bool covers_by_theorem(regions *r, const char *kind) {
     pieces *all = pieces_new(r->prover, false);
     interval whole = {0, problem_range_top(r->prover->proof.problem), STABLE};
-    bool holds = pieces_attempt_theorem(all, "discounted-table", whole) ||
-                 pieces_attempt_theorem(all, "key-matrix", whole);
+    bool holds = pieces_attempt_theorem(all, kind, whole);
     r->of_mean = pieces_finish(all);
+    if (holds)
+        prove_pieces(r);
     return holds;
 }
 
@@ -69,10 +70,10 @@ static region_method find_mean_region(job *job, const problem *p, regions *r) {
         r->of_mean = pieces_finish(pieces_new(pr, false));
         return BY_PIECES;
     }
-    if (covers_by_theorem(r)) {
-        prove_pieces(r);
+    if (covers_by_theorem(r, "discounted-table") || covers_by_theorem(r, "key-matrix"))
         return BY_PIECES;
-    }
+    if (p->switches && covers_by_theorem(r, "equal-weights"))
+        return BY_EQUAL_WEIGHTS;
     const dynamics *mean = problem_dynamics((algebra){job, DOUBLES, 0}, p);
     if (p->switches && !has_one_mode(p, mean)) {
         if (p->settings.exact)

@@ -186,8 +186,10 @@ void explain_region(job *job, const problem *p, const region *answer, const regi
                     region_method method, value *result) {
     put_summary(job, p, answer, result);
     const char *reason =
-        method == BY_RUN_ALONE
-            ? words_of_run_alone(job, answer)
+        method == BY_RUN_ALONE ? words_of_run_alone(job, answer)
+        : method == BY_EQUAL_WEIGHTS
+            ? "All pairs are updated at the same rate and the model is weakly communicating, so "
+              "the mean ODE converges from every start, whatever eta is."
             : job_format(job, "%s%s",
                          (method == BY_CROSSINGS ? crossing_words : piece_words)(job, p, of_mean),
                          run_words(job, p, answer));

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.optimize import linprog
 
-from certificates import certified
+from certificates import certified, changed, rejection
 from greedy_means import Mean
 from plain_runs import assert_moments_agree, final_points
 from program import answer, example, refusal
@@ -43,6 +43,14 @@ def rooms(pay):
     """Stay in either of two rooms for its pay, or cross over for nothing."""
     rows = [[s, a, s ^ a, 1, pay[s] * (1 - a)] for s in range(2) for a in range(2)]
     return {"states": ["a,b", "c"], "actions": ["stay", "cross"], "transitions": rows}
+
+
+def test_equal_weights_are_stable_at_every_eta():
+    asked = {"algorithm": "differential-q", "over": "eta", **LOCAL}
+    result, certificate = certified("region", "example:taxi", **asked)
+    assert (result["stable"], result["proved"]) == ([{"lower": 0, "upper": None}], True)
+    slower = {"options.step-size": "1/n^0.6", "claim.parameters": {}}
+    assert "not all equal" in rejection(changed(certificate, slower))
 
 
 def test_the_counterexample_keeps_its_window():

@@ -128,8 +128,11 @@ static void check_region(const proof *p, const evidence_kind *kind) {
     bool is_sampled = question_asked(p->problem) == SAMPLED_QUESTION;
     const value *on_run = is_sampled ? rlstab_get(p->evidence, "sampled") : NULL;
     require_question(p, on_run ? SAMPLED_QUESTION : question_of_region(p->problem));
-    require_proved(p, true);
     stretches claimed = read_stretches(p);
+    bool has_verdict = false;
+    for (size_t i = 0; i < claimed.count; i++)
+        has_verdict |= claimed.items[i].verdict != UNDECIDED;
+    require_proved(p, has_verdict);
     if (is_sampled)
         claimed = left_to_the_mean(p, &claimed, on_run);
     if (kind->over_a_region) {

@@ -161,8 +161,9 @@ static void join_sampled_run(prover *pr) {
 
 static void explain_no_proof(const prover *pr) {
     if (pr->was_too_large && !pr->is_required)
-        add_note(pr->result, "This was found in floating point, since a proof would take more than "
-                             "a few seconds. --proof on asks for one.");
+        add_note(pr->result,
+                 "This was found in floating point, since a proof of it takes more work "
+                 "than is allowed by default. --proof on asks for one.");
     else if (pr->is_required || pr->obstacle)
         add_note(pr->result, "No proof was found%s: %s.",
                  pr->certificate ? ", so no certificate was written" : "",

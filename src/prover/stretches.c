@@ -138,7 +138,7 @@ region put_stretches(job *job, const problem *p, const region *of_mean, const re
             put_text(ends, "question", "%s", question_name(MEAN_QUESTION));
     }
     put_threshold(p, answered, &answer, claim);
-    put_boolean(claim, "proved", is_proved);
+    put_boolean(claim, "proved", is_proved && has_verdicts(&answer));
     return answer;
 }
 

@@ -56,6 +56,13 @@ def test_a_false_certificate_is_rejected(name, changes, step):
     assert step in rejection(changed(certificate(name), changes))
 
 
+def test_a_region_without_a_verdict_is_not_proved():
+    asked = {"algorithm": "td", "lambda": 0.5, "step_size": 0.01, "over": "discount"}
+    result, proof = certified("region", TABLE | {"features": [[1], [1], [1]]}, **asked)
+    assert (result["undecided"], result["proved"]) == (WHOLE, False)
+    assert "`proved` must be false" in rejection(changed(proof, {"claim.proved": True}))
+
+
 def only_piece(certificate, piece):
     """The certificate with one piece in place of its evidence."""
     return changed(certificate, {"evidence": {"kind": "pieces", "pieces": [piece]}})

@@ -11,7 +11,8 @@ static void put_summary(job *job, const problem *p, conclusion found, value *res
                             ? job_format(job, "at step %s", s->step_size.text)
                             : job_format(job, "with decaying steps under a %s clock",
                                          s->clock == LOCAL_CLOCK ? "local" : "global");
-    put_text(result, "summary", "%s: %s%s %s", verdict_name(found.verdict), subject, p->rule->title,
+    put_text(result, "summary", "%s%s: %s%s %s", verdict_name(found.verdict),
+             found.verdict == STABLE ? stability_proviso(job, p) : "", subject, p->rule->title,
              steps);
 }
 
@@ -91,10 +92,6 @@ void command_check(job *job, const problem *p, value *result) {
     if (mean->left && !p->features.tabular && !p->reference.count)
         add_note(result, "The features can express a constant, so J less eta times that part of "
                          "the weights never changes. Its zero eigenvalue is left out.");
-    if (mean->quotient)
-        add_note(result, "A constant added to all values changes no update, so the verdict is "
-                         "modulo that constant, whose zero eigenvalue is left out. A sampled run "
-                         "need not end at the constant of `fixed_point`.");
     /* A proof about the mean alone must not replace the run's verdict from floating point. */
     if (of_run != UNDECIDED && !pr->sampled)
         pr->proof.claim = NULL;

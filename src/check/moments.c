@@ -54,14 +54,14 @@ static void advise_on_step(job *job, const moments *m, probe *hint, value *resul
              rounded_down(end), safe.edge.is_sharp ? "" : ", and some longer ones may");
 }
 
-static void explain(job *job, const moment_growth *g, verdict of_run, verdict of_mean,
-                    const char *rate, value *result) {
+static void explain(job *job, const problem *p, const moment_growth *g, verdict of_run,
+                    verdict of_mean, const char *rate, value *result) {
     const char *reason =
         of_run == STABLE
             ? job_format(job,
-                         "The sampled run stays bounded: the mean square of the difference "
+                         "The sampled run stays bounded%s: the mean square of the difference "
                          "between two runs on the same samples shrinks%s.",
-                         rate)
+                         stability_proviso(job, p), rate)
         : of_run == UNSTABLE
             ? job_format(
                   job, "From some start the sampled run's mean square grows without bound%s%s.",
@@ -113,10 +113,8 @@ verdict check_moments(prover *pr, const dynamics *mean, verdict of_mean) {
     if (!m->count) /* no weight ever moves, as the reason already says */
         return of_run;
     const char *rate = of_run == UNDECIDED ? "" : put_growth(job, &g, step, pr->result);
-    explain(job, &g, of_run, of_mean, rate, pr->result);
+    explain(job, p, &g, of_run, of_mean, rate, pr->result);
     if (of_run != STABLE && ode_is_stable(p, mean))
         advise_on_step(job, m, g.evidence, pr->result);
-    if (of_run == STABLE && mean->quotient)
-        add_note(pr->result, "The constant that the verdict leaves out can wander without bound.");
     return of_run;
 }

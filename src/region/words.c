@@ -48,7 +48,8 @@ static void put_summary(job *job, const problem *p, const region *r, value *resu
             continue;
         if (count++ < MOST_RANGES_SHOWN)
             text =
-                job_format(job, "%s%s%s %s%s", text, i ? "; " : "", verdict_name(range->verdict),
+                job_format(job, "%s%s%s%s %s%s", text, i ? "; " : "", verdict_name(range->verdict),
+                           range->verdict == STABLE ? stability_proviso(job, p) : "",
                            range_words(job, p, range),
                            is_mixed && is_only_of_mean(p, range) ? " (the averaged update)" : "");
     }
@@ -92,13 +93,18 @@ static const char *piece_words(job *job, const problem *p, const region *of_mean
     return text + 1;
 }
 
+static const char *bounded_words(job *job, const problem *p, const region *answer) {
+    return count_intervals(answer, STABLE)
+               ? job_format(job, " In a stable stretch the sampled run stays bounded%s.",
+                            stability_proviso(job, p))
+               : "";
+}
+
 static const char *run_words(job *job, const problem *p, const region *answer) {
     if (question_asked(p) != SAMPLED_QUESTION)
         return "";
     return job_format(
-        job, "%s Where the averaged update is unstable, %s.%s",
-        count_intervals(answer, STABLE) ? " In a stable stretch the sampled run stays bounded."
-                                        : "",
+        job, "%s Where the averaged update is unstable, %s.%s", bounded_words(job, p, answer),
         run_follows_mean(p) ? "so is the sampled run"
                             : "a sampled run may diverge too, but that does not follow",
         count_intervals(answer, UNDECIDED)
@@ -106,12 +112,9 @@ static const char *run_words(job *job, const problem *p, const region *answer) {
             : "");
 }
 
-static const char *words_of_run_alone(job *job, const region *answer) {
+static const char *words_of_run_alone(job *job, const problem *p, const region *answer) {
     return job_format(
-               job, "%s%s%s",
-               count_intervals(answer, STABLE)
-                   ? " In a stable stretch the sampled run stays bounded."
-                   : "",
+               job, "%s%s%s", bounded_words(job, p, answer),
                count_intervals(answer, UNSTABLE)
                    ? " In an unstable stretch the sampled run's mean square grows from some start."
                    : "",
@@ -186,7 +189,7 @@ void explain_region(job *job, const problem *p, const region *answer, const regi
                     region_method method, value *result) {
     put_summary(job, p, answer, result);
     const char *reason =
-        method == BY_RUN_ALONE ? words_of_run_alone(job, answer)
+        method == BY_RUN_ALONE ? words_of_run_alone(job, p, answer)
         : method == BY_EQUAL_WEIGHTS
             ? "All pairs are updated at the same rate and the model is weakly communicating, so "
               "the mean ODE converges from every start, whatever eta is."

@@ -27,6 +27,18 @@ static void judge_modulo_constant(algebra algebra, const problem *p, dynamics *m
     judge_modulo(mean, direction, largest);
 }
 
+/* A constant added to all values changes no error. Under the stationary distribution the errors
+ * average out along it; under other weights the values would drift that way for ever. */
+static bool errors_average_out(const problem *p) {
+    return !problem_has_local_weights(p) && !p->model->sampling.count;
+}
+
+static bool has_free_constant(job *job, const problem *p) {
+    return errors_average_out(p) && feature_span_with_unit((algebra){job, DOUBLES, 0}, &p->features,
+                                                           p->chain->states, p->chain->state_count)
+                                        .unit;
+}
+
 static dynamics *mean_dynamics(algebra algebra, const problem *p) {
     td_error error = state_error(algebra, p, false);
     const matrix *trace = mean_trace(p, &error, error.weights);
@@ -35,9 +47,7 @@ static dynamics *mean_dynamics(algebra algebra, const problem *p) {
     const matrix *row =
         matrix_beside(matrix_empty(algebra, 1, mean->size), matrix_row_sums(average));
     add_reward_rate(p, mean, trace, matrix_multiply(average, error.reward), row, NULL);
-    /* A constant added to all values changes no error. Under the stationary distribution the errors
-     * average out along it; under other weights the values would drift that way for ever. */
-    if (error.unit && !problem_has_local_weights(p) && !p->model->sampling.count)
+    if (error.unit && errors_average_out(p))
         judge_modulo_constant(algebra, p, mean);
     return mean;
 }
@@ -63,4 +73,5 @@ const rule AVERAGE_TD = {
     .linear = {.error_x = PLUS_ONE, .second_guess = MINUS_ONE},
     .dynamics = mean_dynamics,
     .sampled = &(const sampled_rule){.loop_for = average_td_loop_for},
+    .has_free_constant = has_free_constant,
 };

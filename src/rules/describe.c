@@ -1,6 +1,12 @@
 /* A problem's `parameters` and `notes`. */
 #include "rules/rule.h"
 
+const char *stability_proviso(job *job, const problem *p) {
+    return p->rule->has_free_constant && p->rule->has_free_constant(job, p)
+               ? " up to a constant in all values"
+               : "";
+}
+
 static void describe_steps(const problem *p, value *result) {
     const schedule *steps = &p->settings.step_size;
     if (p->settings.clock == LOCAL_CLOCK && schedule_is_constant(steps))
@@ -26,8 +32,8 @@ static void describe_coverage(const problem *p, value *result) {
     else if (c->transient_count && !p->settings.iid &&
              !option_is_for(p->settings.command, OPTION_STEPS))
         add_note(result,
-                 "A run may first pass through %zu other state%s. Updates there are "
-                 "finitely many and are left out, though they can shift the limit.",
+                 "A run may first pass through %zu other state%s. The mean dynamics leave out "
+                 "the updates there, which are finitely many but can shift the limit.",
                  c->transient_count, c->transient_count > 1 ? "s" : "");
     if (m->done && p->has_reward_rate)
         add_note(result, "The end of an episode leads on to a start state, and does not cut the "
@@ -60,4 +66,8 @@ void problem_describe(job *job, const problem *p, value *result) {
             add_note(result, "The value of --%s is not used, since it varies.", option_name(id));
     describe_coverage(p, result);
     describe_steps(p, result);
+    if (problem_wants_verdict(p) && *stability_proviso(job, p))
+        add_note(result, "A constant added to all values changes no update, so verdicts are modulo "
+                         "that constant, whose zero eigenvalue is left out. In a sampled run it "
+                         "wanders, and at a constant step it can grow without bound.");
 }

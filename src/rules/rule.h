@@ -75,6 +75,8 @@ struct rule {
     /* Whether every sampled update at the constant step is a convex combination of bounded terms,
      * decided exactly. NULL if it never is. */
     bool (*stays_bounded)(const problem *p);
+    /* Whether its dynamics have a `quotient` by a constant in all values. NULL if they never do. */
+    bool (*has_free_constant)(job *job, const problem *p);
 };
 
 const rule *rule_at(size_t index); /* NULL past the last */
@@ -85,6 +87,8 @@ dynamics *problem_dynamics(algebra algebra, const problem *p);
 /* Makes the dynamics linear: each group takes its first choice. */
 void dynamics_fix_policy(dynamics *mean);
 bool problem_is_rational(const problem *p);
+/* To follow "stable" or "bounded": empty, or what that verdict leaves out. */
+const char *stability_proviso(job *job, const problem *p);
 /* base + eta left right'. dynamics_matrix is the same on the quotient, if there is one. */
 matrix *dynamics_full_matrix(const dynamics *mean, number eta);
 matrix *dynamics_matrix(const dynamics *mean, number eta);

@@ -64,6 +64,20 @@ def test_transient_states_can_blow_up_on_their_own():
     assert certified("check", lingering(2), algorithm="td", step_size=0.5)[0]["verdict"] == "stable"
 
 
+def test_a_constant_that_drifts_is_named_beside_the_verdict():
+    rows = [[0, 0, 0, 0.9, 1], [0, 0, 1, 0.1, 1], [1, 0, 0, 0.5, 0], [1, 0, 1, 0.5, -3]]
+    table = {"states": 2, "transitions": rows}
+    asked = {"algorithm": "average-td", "step_size": 0.3}
+    for model, drifts in (table, True), (table | {"features": [[1], [0]]}, False):
+        weights = answer("simulate", model, **asked, steps=1e6)["runs"][0]["weights"]
+        assert (min(weights) > 1000) == drifts
+        assert np.ptp(weights) < 100
+        for result in answer("check", model, **asked), answer("region", model, **asked, over="eta"):
+            assert result["summary"].startswith("stable")
+            for key in "summary", "reason":
+                assert ("up to a constant" in result[key]) == drifts
+
+
 def test_h_decays_alone_only_if_transient_states_move_it_off_the_visited_span():
     def growth(features):
         model = lingering(1) | {"features": features}

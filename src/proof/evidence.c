@@ -34,6 +34,14 @@ size_t word_of(const proof *p, const value *object, const char *key, const char 
                describe_value(p->job, word));
 }
 
+size_t kind_index(const proof *p, const value *object, const void *table, size_t count,
+                  size_t row_size) {
+    const char **names = NEW(p->job, const char *, count);
+    for (size_t i = 0; i < count; i++)
+        names[i] = *(const char *const *)((const char *)table + i * row_size);
+    return word_of(p, object, "kind", names, count);
+}
+
 void require_only_keys(const proof *p, const value *object, const char *keys) {
     for (size_t i = 0; rlstab_kind_of(object) == RLSTAB_OBJECT && i < rlstab_count(object); i++) {
         const char *key = rlstab_key(rlstab_item(object, i));

@@ -17,6 +17,11 @@ const value *list_of(const proof *p, const value *object, const char *key);
 /* Its index among the words. */
 size_t word_of(const proof *p, const value *object, const char *key, const char *const *words,
                size_t count);
+/* The row of a table that the object's `kind` names. Each row starts with its name. */
+#define KIND_OF(p, object, table)                                                                  \
+    ((table) + kind_index(p, object, table, sizeof(table) / sizeof *(table), sizeof *(table)))
+size_t kind_index(const proof *p, const value *object, const void *table, size_t count,
+                  size_t row_size);
 /* In a claim, a key that no step looks at would pass for proved. `keys` is "|a|b|". */
 void require_only_keys(const proof *p, const value *object, const char *keys);
 fmpq *rational_of(const proof *p, const value *item, const char *key);

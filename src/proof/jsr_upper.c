@@ -62,7 +62,6 @@ static const struct {
     {"monotone-polytope", by_monotone_polytope},
     {"common-form", by_common_form},
 };
-enum { KIND_COUNT = sizeof KINDS / sizeof *KINDS };
 
 /* Keeps the matrices that stand in for themselves. */
 static ball_set without_repeats(const proof *p, const value *evidence, const ball_set *block) {
@@ -124,9 +123,6 @@ void jsr_block_upper(const proof *p, const value *evidence, const ball_set *bloc
         set = scaled(p, scaling, &set, exponent);
     }
     const value *bound = member_of(p, evidence, "upper");
-    const char *names[KIND_COUNT];
-    for (size_t i = 0; i < KIND_COUNT; i++)
-        names[i] = KINDS[i].name;
-    KINDS[word_of(p, bound, "kind", names, KIND_COUNT)].bound(p, bound, &set, upper);
+    KIND_OF(p, bound, KINDS)->bound(p, bound, &set, upper);
     arb_mul_2exp_si(upper, upper, exponent);
 }

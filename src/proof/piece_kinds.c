@@ -7,15 +7,14 @@
 
 static bool varies(const proof *p, option_id id) { return problem_varied(p->problem) == id; }
 
-/* Without J, more regularisation subtracts a multiple of the identity from every generator. */
-static bool only_shifts(const proof *p) {
-    return varies(p, OPTION_REGULARIZATION) && !p->problem->has_reward_rate;
+bool only_shifts(const problem *p) {
+    return problem_varied(p) == OPTION_REGULARIZATION && !p->has_reward_rate;
 }
 
 verdict piece_by_common_norm(const proof *p, piece range) {
     if (varies(p, OPTION_STEP_SIZE))
         range.lower = range.upper;
-    if (only_shifts(p) && question_asked(p->problem) == ODE_QUESTION)
+    if (only_shifts(p->problem) && question_asked(p->problem) == ODE_QUESTION)
         range.upper = range.lower;
     stable_between(p, member_of(p, p->evidence, "norm"), proof_at(p, range.lower).problem,
                    proof_at(p, range.upper).problem);
@@ -25,7 +24,7 @@ verdict piece_by_common_norm(const proof *p, piece range) {
 verdict piece_by_witness(const proof *p, piece range) {
     bool is_ray = rlstab_count(list_of(p, p->evidence, "policies")) == 1;
     proof at = is_ray && varies(p, OPTION_STEP_SIZE) ? *p
-               : is_ray && only_shifts(p)            ? proof_at(p, range.upper)
+               : is_ray && only_shifts(p->problem)   ? proof_at(p, range.upper)
                                                      : proof_across(p, range);
     return by_witness(&at, p->evidence);
 }

@@ -20,7 +20,6 @@ static const piece_kind KINDS[] = {
     {"convex-update", piece_by_convex_update, .is_of_run = true},
     {"second-moment-forms", piece_by_second_moments, .is_of_run = true},
 };
-enum { KIND_COUNT = sizeof KINDS / sizeof *KINDS };
 
 proof proof_at(const proof *p, number value) {
     require(p, isfinite(value.value), "this kind of piece cannot reach to infinity");
@@ -56,10 +55,7 @@ static piece range_of(const proof *p, const value *item) {
 }
 
 verdict check_piece(const proof *p, const value *item, bool is_of_run) {
-    const char *names[KIND_COUNT];
-    for (size_t i = 0; i < KIND_COUNT; i++)
-        names[i] = KINDS[i].name;
-    const piece_kind *kind = KINDS + word_of(p, item, "kind", names, KIND_COUNT);
+    const piece_kind *kind = KIND_OF(p, item, KINDS);
     require(p, kind->is_of_run == is_of_run, "`%s` is not about the %s", kind->name,
             is_of_run ? "sampled run" : "mean dynamics");
     job_charge(p->job, 1e-4 + 2e-7 * (double)p->problem->model->probability.count, "the pieces");

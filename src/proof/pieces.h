@@ -28,6 +28,9 @@ verdict check_piece(const proof *p, const value *item, bool is_of_run);
  * others made UNDECIDED. */
 stretches left_by_pieces(const proof *p, const stretches *claimed, bool is_of_run);
 
+/* Whether the parameter that varies is a Q rule's regularisation, without J. More of it then
+ * subtracts a multiple of the identity from every generator. */
+bool only_shifts(const problem *p);
 /* Whether a linear rule's matrix is affine in the parameter that varies. */
 bool matrix_is_affine(const problem *p);
 /* The polar form, at A = a and A = b, of Q = A'S + SA - step A'SA + 2 growth S. In any field. */

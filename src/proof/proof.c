@@ -28,14 +28,6 @@ static const evidence_kind KINDS[] = {
     {"boundary-polynomial", .over_a_region = by_boundary_polynomial},
     {"pieces", .over_a_region = by_pieces},
 };
-enum { KIND_COUNT = sizeof KINDS / sizeof *KINDS };
-
-static const evidence_kind *kind_of_evidence(const proof *p) {
-    const char *names[KIND_COUNT];
-    for (size_t i = 0; i < KIND_COUNT; i++)
-        names[i] = KINDS[i].name;
-    return KINDS + word_of(p, p->evidence, "kind", names, KIND_COUNT);
-}
 
 static verdict claimed_verdict(const proof *p, const char *key) {
     const char *names[] = {verdict_name(STABLE), verdict_name(UNSTABLE), verdict_name(MARGINAL),
@@ -178,6 +170,6 @@ void proof_check(const proof *p) {
         check_bound(p);
         return;
     }
-    const evidence_kind *kind = kind_of_evidence(p);
+    const evidence_kind *kind = KIND_OF(p, p->evidence, KINDS);
     (strcmp(p->settings->command, "region") == 0 ? check_region : check_point)(p, kind);
 }

@@ -24,13 +24,9 @@ static const bound_kind KINDS[] = {
     {"avoided-coordinate", LOWER_PART, by_avoided_coordinate},
     {"product", LOWER_PART, by_policy_product},
 };
-enum { KIND_COUNT = sizeof KINDS / sizeof *KINDS };
 
 static const bound_kind *kind_of(const proof *p, switching_part side, const value *part) {
-    const char *names[KIND_COUNT];
-    for (size_t i = 0; i < KIND_COUNT; i++)
-        names[i] = KINDS[i].name;
-    const bound_kind *kind = KINDS + word_of(p, part, "kind", names, KIND_COUNT);
+    const bound_kind *kind = KIND_OF(p, part, KINDS);
     require(p, kind->side == side, "`%s` gives no %s bound", kind->name, switching_part_key(side));
     return kind;
 }

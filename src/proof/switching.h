@@ -20,7 +20,6 @@ typedef struct ball_family {
 
 ball_family ball_family_of(const problem *p, algebra balls);
 /* These work in any field. */
-const matrix *base_with_eta(const problem *p, const dynamics *mean);
 matrix *policy_generator(const dynamics *mean, const matrix *base, const uint32_t *policy);
 bool row_is_zero(const matrix *m, size_t row); /* exactly */
 /* Whether two rows of the choices are surely equal. */

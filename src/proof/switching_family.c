@@ -2,14 +2,6 @@
 #include "algebra/scalar.h"
 #include "proof/switching.h"
 
-const matrix *base_with_eta(const problem *p, const dynamics *mean) {
-    if (!mean->left)
-        return mean->base;
-    const matrix *eta = problem_parameter(mean->base->algebra, p, OPTION_ETA);
-    return matrix_add(
-        mean->base, matrix_multiply(matrix_scale(eta, mean->left), matrix_transpose(mean->right)));
-}
-
 ball_family ball_family_of(const problem *p, algebra balls) {
     const model *m = p->model;
     double features = p->features.tabular ? 1 : (double)p->features.width;

@@ -1,5 +1,6 @@
 /* The region of a rule with a maximum: common norms where it is stable, and witnesses where not. */
 #include "analysis/divergence.h"
+#include "proof/pieces.h"
 #include "prover/between.h"
 #include "region/pieces.h"
 #include "switching/growth.h"
@@ -10,10 +11,6 @@ static const double TOLERANCE = 1e-4, WITNESS_SHARE = 0.35;
 
 static const problem *at_value(job *job, const problem *p, double value) {
     return problem_at(job, p, problem_varied(p), (number){value, NULL});
-}
-
-static bool only_shifts(const problem *p) {
-    return problem_varied(p) == OPTION_REGULARIZATION && !p->has_reward_rate;
 }
 
 static verdict probe_for_norm(job *job, const problem *at) {

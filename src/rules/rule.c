@@ -45,11 +45,19 @@ void dynamics_fix_policy(dynamics *mean) {
     mean->gain = mean->choices = mean->choice_offset = NULL;
 }
 
-matrix *dynamics_full_matrix(const dynamics *mean, number eta) {
+static matrix *with_eta(const dynamics *mean, const matrix *eta) {
     if (!mean->left)
         return mean->base;
-    matrix *scaled = matrix_scale(matrix_of_number(mean->base->algebra, eta), mean->left);
+    matrix *scaled = matrix_scale(eta, mean->left);
     return matrix_add(mean->base, matrix_multiply(scaled, matrix_transpose(mean->right)));
+}
+
+matrix *dynamics_full_matrix(const dynamics *mean, number eta) {
+    return with_eta(mean, matrix_of_number(mean->base->algebra, eta));
+}
+
+const matrix *base_with_eta(const problem *p, const dynamics *mean) {
+    return with_eta(mean, problem_parameter(mean->base->algebra, p, OPTION_ETA));
 }
 
 matrix *on_quotient(const dynamics *mean, const matrix *full) {

@@ -92,6 +92,8 @@ const char *stability_proviso(job *job, const problem *p);
 /* base + eta left right'. dynamics_matrix is the same on the quotient, if there is one. */
 matrix *dynamics_full_matrix(const dynamics *mean, number eta);
 matrix *dynamics_matrix(const dynamics *mean, number eta);
+/* The full matrix at the problem's own eta, which problem_across may have made a ball. */
+const matrix *base_with_eta(const problem *p, const dynamics *mean);
 matrix *on_quotient(const dynamics *mean, const matrix *full);
 /* In doubles: the weights at x, and J or 0. */
 double dynamics_weights(const problem *p, const dynamics *mean, const double *x, double *weights);

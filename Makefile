@@ -29,11 +29,11 @@ test: test-build .venv/installed
 lint: .venv/installed
 	@scripts/install-packages test lint
 	@cmake -B build --log-level=WARNING -DRLSTAB_TESTS=ON
-	@echo clang-format; clang-format --dry-run --Werror $(C_FILES)
+	@echo clang-format; clang-format-22 --dry-run --Werror $(C_FILES)
 	.venv/bin/ruff check
 	.venv/bin/ruff format --check
 	.venv/bin/mypy
-	@echo clang-tidy; ls -S $(filter %.c,$(C_FILES)) | xargs -n 1 -P $(CORES) clang-tidy -p build --quiet
+	@echo clang-tidy; ls -S $(filter %.c,$(C_FILES)) | xargs -n 1 -P $(CORES) clang-tidy-22 -p build --quiet
 
 sanitize:
 	@scripts/install-packages test
@@ -45,7 +45,7 @@ sanitize:
 fuzz: all .venv/installed
 	@scripts/install-packages fuzz
 	@cmake -B build-fuzz --log-level=WARNING -DRLSTAB_FUZZ=ON -DRLSTAB_SANITIZE=ON \
-	    -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS=-O1
+	    -DCMAKE_C_COMPILER=clang-22 -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS=-O1
 	@cmake --build build-fuzz
 	.venv/bin/python tests/fuzz/seeds.py build-fuzz/runs
 	for reader in $(READERS); do \

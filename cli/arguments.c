@@ -8,8 +8,8 @@
 const rlstab_option PLOT_OPTION = {"plot", "FILE", "inspect check region bound simulate jsr",
                                    "draw the result as .svg, .png or .pdf, with gnuplot"};
 
-__attribute__((format(printf, 2, 3))) static _Noreturn void refuse(const arguments *given,
-                                                                   const char *format, ...) {
+[[noreturn, gnu::format(printf, 2, 3)]] static void refuse(const arguments *given,
+                                                           const char *format, ...) {
     va_list values;
     va_start(values, format);
     fputs("rlstab: ", stderr);
@@ -32,7 +32,7 @@ static const rlstab_option *option_named(const char *name) {
     for (size_t i = 0; rlstab_option_at(i); i++)
         if (strcmp(rlstab_option_at(i)->name, name) == 0)
             return rlstab_option_at(i);
-    return strcmp(name, PLOT_OPTION.name) == 0 ? &PLOT_OPTION : NULL;
+    return strcmp(name, PLOT_OPTION.name) == 0 ? &PLOT_OPTION : nullptr;
 }
 
 static const char *nearest_option(const command *chosen, const char *typed) {
@@ -50,7 +50,7 @@ static bool *own_flag(arguments *given, const char *name) {
         return &given->json;
     if (strcmp(name, "help") == 0)
         return &given->help;
-    return strcmp(name, "version") == 0 ? &given->version : NULL;
+    return strcmp(name, "version") == 0 ? &given->version : nullptr;
 }
 
 static void add_option(arguments *given, const char *name, const char *value) {
@@ -121,7 +121,7 @@ static void ask_for_figure(arguments *given) {
 }
 
 arguments arguments_read(char **words) {
-    arguments given = {0};
+    arguments given = {};
     bool options_ended = false;
     for (; *words; words++) {
         char *word = *words;

@@ -6,11 +6,11 @@
 enum { EXIT_REFUSED = 2, MAX_OPTIONS = 64 };
 
 typedef struct arguments {
-    const command *command; /* NULL only with `help` or `version` */
+    const command *command; /* nullptr only with `help` or `version` */
     const char *operand;
     const char *options[2 * MAX_OPTIONS + 1]; /* as the library takes them */
     size_t option_count;
-    const char *plot; /* the picture's path, or NULL */
+    const char *plot; /* the picture's path, or nullptr */
     bool json, help, version;
 } arguments;
 

@@ -4,15 +4,13 @@
 
 #include <string.h>
 
-static rlstab_status example(rlstab_context *context, const char *name, const char *const *options,
+static rlstab_status example(rlstab_context *context, const char *name, const char *const *,
                              rlstab_value **result) {
-    (void)options;
     return rlstab_example(context, name, result);
 }
 
-static rlstab_status rules(rlstab_context *context, const char *operand, const char *const *options,
+static rlstab_status rules(rlstab_context *context, const char *, const char *const *,
                            rlstab_value **result) {
-    (void)operand, (void)options;
     return rlstab_rules(context, result);
 }
 
@@ -116,14 +114,14 @@ static const command COMMANDS[] = {
 };
 
 const command *command_at(size_t index) {
-    return index < sizeof COMMANDS / sizeof *COMMANDS ? &COMMANDS[index] : NULL;
+    return index < sizeof COMMANDS / sizeof *COMMANDS ? &COMMANDS[index] : nullptr;
 }
 
 const command *command_named(const char *name) {
     for (size_t i = 0; command_at(i); i++)
         if (strcmp(command_at(i)->name, name) == 0)
             return command_at(i);
-    return NULL;
+    return nullptr;
 }
 
 bool command_takes(const command *chosen, const rlstab_option *option) {

@@ -45,14 +45,14 @@ static void print_command(const command *chosen) {
     }
     if (command_takes(chosen, &PLOT_OPTION))
         print_option(PLOT_OPTION.name, PLOT_OPTION.argument, PLOT_OPTION.help);
-    print_option("json", NULL, "print the result as JSON");
-    print_option("help", NULL, "print this help");
+    print_option("json", nullptr, "print the result as JSON");
+    print_option("help", nullptr, "print this help");
     puts("\nExamples:");
     for (size_t i = 0; i < MAX_EXAMPLES && chosen->examples[i]; i++)
         print_example(chosen, chosen->examples[i]);
 }
 
-static void print_overview(void) {
+static void print_overview() {
     puts("Usage: rlstab COMMAND [MODEL] [OPTION]...\n\n"
          "Is TD learning or Q-learning stable on this MDP?\n\nCommands:");
     for (size_t i = 0; command_at(i); i++)

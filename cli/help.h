@@ -2,4 +2,4 @@
 
 #include "commands.h"
 
-void help_print(const command *chosen); /* of the whole program for NULL */
+void help_print(const command *chosen); /* of the whole program for nullptr */

@@ -18,8 +18,7 @@ enum { EXIT_INTERRUPTED = 128 + SIGINT };
 static rlstab_context *_Atomic running;
 static volatile sig_atomic_t interrupted;
 
-static void interrupt(int number) {
-    (void)number;
+static void interrupt(int) {
     interrupted = 1;
     rlstab_context *context = running;
     if (context)
@@ -27,11 +26,11 @@ static void interrupt(int number) {
 }
 
 /* The handler serves once, so a second Ctrl-C kills. A background job stays deaf to both. */
-static void catch_interrupt(void) {
+static void catch_interrupt() {
     struct sigaction before;
-    if (sigaction(SIGINT, NULL, &before) == 0 && before.sa_handler != SIG_IGN)
+    if (sigaction(SIGINT, nullptr, &before) == 0 && before.sa_handler != SIG_IGN)
         sigaction(SIGINT, &(struct sigaction){.sa_handler = interrupt, .sa_flags = SA_RESETHAND},
-                  NULL);
+                  nullptr);
 }
 
 static rlstab_status compute(rlstab_context *context, const arguments *given,
@@ -39,7 +38,7 @@ static rlstab_status compute(rlstab_context *context, const arguments *given,
     const command *chosen = given->command;
     if (chosen->on_operand)
         return chosen->on_operand(context, given->operand, given->options, result);
-    rlstab_model *model = NULL;
+    rlstab_model *model = nullptr;
     rlstab_status status =
         given->operand ? rlstab_model_load(context, given->operand, &model) : RLSTAB_OK;
     if (status != RLSTAB_OK)
@@ -53,7 +52,7 @@ static rlstab_status compute(rlstab_context *context, const arguments *given,
 static rlstab_status print(rlstab_context *context, const arguments *given,
                            const rlstab_value *result) {
     bool json = given->json || (given->command->operand_gives_json && given->operand);
-    char *text = NULL;
+    char *text = nullptr;
     rlstab_status status =
         rlstab_render(context, result, json ? RLSTAB_AS_JSON : RLSTAB_AS_TEXT, &text);
     if (status == RLSTAB_OK && *text)
@@ -75,7 +74,7 @@ static int answer(const arguments *given) {
     running = context;
     catch_interrupt();
     progress_start(context);
-    rlstab_value *result = NULL;
+    rlstab_value *result = nullptr;
     rlstab_status status = compute(context, given, &result);
     progress_erase();
     const char *success_key = given->command->success_key;
@@ -88,7 +87,7 @@ static int answer(const arguments *given) {
     }
     if (status != RLSTAB_OK)
         fprintf(stderr, "rlstab: %s\n", interrupted ? "interrupted" : rlstab_message(context));
-    running = NULL;
+    running = nullptr;
     rlstab_context_free(context);
     if (interrupted)
         return EXIT_INTERRUPTED;
@@ -98,7 +97,7 @@ static int answer(const arguments *given) {
 }
 
 /* Iterations free and allocate the same large arrays, whose pages would fault in anew each time. */
-static void keep_freed_memory(void) {
+static void keep_freed_memory() {
 #ifdef __GLIBC__
     mallopt(M_MMAP_THRESHOLD, 32 << 20);
     mallopt(M_TRIM_THRESHOLD, 64 << 20);

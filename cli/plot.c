@@ -19,9 +19,9 @@ static int spawn_and_wait(FILE *const streams[STREAMS]) {
     for (int i = 0; i < STREAMS && !error; i++)
         error = posix_spawn_file_actions_adddup2(&actions, fileno(streams[i]), i);
     pid_t child = 0;
-    char *const words[] = {"gnuplot", "--default-settings", NULL};
+    char *const words[] = {"gnuplot", "--default-settings", nullptr};
     if (!error)
-        error = posix_spawnp(&child, words[0], &actions, NULL, words, environ);
+        error = posix_spawnp(&child, words[0], &actions, nullptr, words, environ);
     posix_spawn_file_actions_destroy(&actions);
     while (!error && waitpid(child, &status, 0) < 0)
         error = errno == EINTR ? 0 : errno;
@@ -30,14 +30,14 @@ static int spawn_and_wait(FILE *const streams[STREAMS]) {
 
 static char *contents_of(FILE *stream, size_t *size) {
     long end = fseek(stream, 0, SEEK_END) ? -1 : ftell(stream);
-    char *contents = end < 0 || fseek(stream, 0, SEEK_SET) ? NULL : calloc((size_t)end + 1, 1);
+    char *contents = end < 0 || fseek(stream, 0, SEEK_SET) ? nullptr : calloc((size_t)end + 1, 1);
     *size = contents ? fread(contents, 1, (size_t)end, stream) : 0;
     return contents;
 }
 
 static void explain(int error, FILE *complaints) {
     size_t size = 0;
-    char *said = error < 0 ? contents_of(complaints, &size) : NULL;
+    char *said = error < 0 ? contents_of(complaints, &size) : nullptr;
     if (error == ENOENT)
         fputs("rlstab: pictures need gnuplot, which is not on the PATH; on Debian and Ubuntu, "
               "install gnuplot-nox\n",
@@ -52,7 +52,7 @@ bool gnuplot_run(const char *script, char **picture, size_t *size) {
     bool ready = streams[0] && streams[1] && streams[2] && fputs(script, streams[0]) >= 0 &&
                  fflush(streams[0]) == 0 && fseek(streams[0], 0, SEEK_SET) == 0;
     int error = ready ? spawn_and_wait(streams) : EIO;
-    *picture = error ? NULL : contents_of(streams[STDOUT_FILENO], size);
+    *picture = error ? nullptr : contents_of(streams[STDOUT_FILENO], size);
     if (!*picture)
         explain(error ? error : ENOMEM, streams[STDERR_FILENO]);
     for (int i = 0; i < STREAMS; i++)
@@ -62,14 +62,14 @@ bool gnuplot_run(const char *script, char **picture, size_t *size) {
 }
 
 static bool runs(const char *script) {
-    char *nothing = NULL;
+    char *nothing = nullptr;
     size_t size = 0;
     bool ran = gnuplot_run(script, &nothing, &size);
     free(nothing);
     return ran;
 }
 
-bool gnuplot_is_there(void) { return runs(""); }
+bool gnuplot_is_there() { return runs(""); }
 
 static bool format_of(const char *path, rlstab_format *format) {
     static const char *const EXTENSIONS[] = {".svg", ".png", ".pdf"}; /* as in rlstab_format */
@@ -91,13 +91,13 @@ static bool worked(const rlstab_context *context, rlstab_status status) {
 
 bool plot_is_possible(rlstab_context *context, const char *path) {
     rlstab_format format = RLSTAB_AS_SVG_SCRIPT;
-    return format_of(path, &format) && worked(context, rlstab_save(context, path, NULL, 0)) &&
+    return format_of(path, &format) && worked(context, rlstab_save(context, path, nullptr, 0)) &&
            runs(format == RLSTAB_AS_SVG_SCRIPT ? "" : "set terminal pdfcairo\n");
 }
 
 bool plot_write(rlstab_context *context, const rlstab_value *result, const char *path) {
     rlstab_format format = RLSTAB_AS_SVG_SCRIPT;
-    char *script = NULL, *picture = NULL;
+    char *script = nullptr, *picture = nullptr;
     size_t size = 0;
     bool written = format_of(path, &format) &&
                    worked(context, rlstab_render(context, result, format, &script)) &&

@@ -3,7 +3,7 @@
 
 #include "rlstab.h"
 
-bool gnuplot_is_there(void);
+bool gnuplot_is_there();
 /* Runs the script, without a shell. The caller frees `*picture`, which a NUL follows. */
 bool gnuplot_run(const char *script, char **picture, size_t *size);
 

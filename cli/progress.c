@@ -7,8 +7,7 @@
 
 static bool drawn;
 
-static void draw(void *data, const char *stage, double fraction) {
-    (void)data;
+static void draw(void *, const char *stage, double fraction) {
     static const char FULL[] = "##############################";
     const int width = (int)strlen(FULL);
     fraction = fmin(fmax(fraction, 0), 1);
@@ -20,10 +19,10 @@ static void draw(void *data, const char *stage, double fraction) {
 
 void progress_start(rlstab_context *context) {
     if (isatty(STDERR_FILENO))
-        rlstab_on_progress(context, draw, NULL);
+        rlstab_on_progress(context, draw, nullptr);
 }
 
-void progress_erase(void) {
+void progress_erase() {
     if (drawn)
         fputs("\r\033[K", stderr);
     drawn = false;

@@ -4,4 +4,4 @@
 #include "rlstab.h"
 
 void progress_start(rlstab_context *context);
-void progress_erase(void);
+void progress_erase();

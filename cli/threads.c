@@ -8,7 +8,6 @@
 #ifdef __linux__
 #include <omp.h>
 #include <sched.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,13 +22,12 @@ static bool binds_threads(char **environment) {
     return false;
 }
 
-static void confine(int count, char **words, char **environment) {
-    (void)count, (void)words;
+static void confine(int, char **, char **environment) {
     int core = sched_getcpu();
     if (core < 0 || binds_threads(environment) ||
         sched_getaffinity(0, sizeof allowed_cores, &allowed_cores) != 0)
         return;
-    cpu_set_t one = {0};
+    cpu_set_t one = {};
     CPU_SET(core, &one);
     confined = sched_setaffinity(0, sizeof one, &one) == 0;
 }
@@ -37,7 +35,7 @@ static void confine(int count, char **words, char **environment) {
 /* Runs before the constructor of any shared library. */
 __attribute__((section(".preinit_array"), used)) static typeof(confine) *const PREINIT = confine;
 
-static void release(void) {
+static void release() {
     if (!confined)
         return;
     sched_setaffinity(0, sizeof allowed_cores, &allowed_cores);
@@ -45,10 +43,10 @@ static void release(void) {
         omp_set_num_threads(CPU_COUNT(&allowed_cores));
 }
 #else
-static void release(void) {}
+static void release() {}
 #endif
 
-void threads_start(void) {
+void threads_start() {
     release();
     openblas_set_num_threads(1);
 }

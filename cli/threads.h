@@ -1,4 +1,4 @@
 #pragma once
 
 /* Leaves all parallel work to the library's own threads. The first call of main. */
-void threads_start(void);
+void threads_start();

@@ -19,7 +19,8 @@ write_basic_package_version_file(rlstabConfigVersion.cmake COMPATIBILITY SameMin
 install(FILES ${CMAKE_BINARY_DIR}/rlstabConfigVersion.cmake DESTINATION ${package_folder})
 
 # Paths go from the file's own folder, so that they hold under any prefix.
-file(RELATIVE_PATH to_headers ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_INCLUDEDIR
+           BASE_DIRECTORY ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig OUTPUT_VARIABLE to_headers)
 file(CONFIGURE OUTPUT rlstab.pc @ONLY CONTENT [[
 Name: rlstab
 Description: Stability of TD learning and Q-learning on a finite MDP, with proofs

@@ -32,7 +32,7 @@ static request request_of(report *r, const char *line) {
         model_from_document(r->job, example_document(r->job, strchr(source, ':') + 1), source);
     while (rest) {
         const char *name = strsep(&rest, " ") + strlen("--");
-        char *text = rest && *rest != '-' ? strsep(&rest, " ") : NULL;
+        char *text = rest && *rest != '-' ? strsep(&rest, " ") : nullptr;
         if (text && *text == '\'')
             *strchr(++text, '\'') = 0;
         add_option(&q, name, text ? text : "true");
@@ -53,7 +53,7 @@ static value *kept(report *r, rlstab_status status, rlstab_value *result) {
 }
 
 static value *run(report *r, request q) {
-    rlstab_value *result = NULL;
+    rlstab_value *result = nullptr;
     rlstab_status status = command_named(q.name)->on_model(r->context, q.model, q.options, &result);
     return kept(r, status, result);
 }
@@ -65,13 +65,13 @@ static answer ask_with(report *r, const char *line, const char *option, const ch
     return (answer){run(r, q), job_format(r->job, "rlstab %s", line)};
 }
 
-answer ask(report *r, const char *command) { return ask_with(r, command, NULL, NULL); }
+answer ask(report *r, const char *command) { return ask_with(r, command, nullptr, nullptr); }
 
 answer prove(report *r, const char *name, const char *command) {
     const char *file = job_format(r->job, "%s.proof.json", name);
     answer given = ask_with(r, command, "certificate", file);
-    rlstab_value *result = NULL;
-    rlstab_status status = rlstab_verify(r->context, path_of(r, file), NULL, &result);
+    rlstab_value *result = nullptr;
+    rlstab_status status = rlstab_verify(r->context, path_of(r, file), nullptr, &result);
     const value *check = kept(r, status, result);
     if (!rlstab_boolean(rlstab_get(check, "valid")))
         job_fail(r->job, RLSTAB_NUMERICAL_FAILURE, "%s does not verify: %s", path_of(r, file),
@@ -96,7 +96,7 @@ const spectrum *mean_spectrum(report *r, const char *command, double eta) {
     settings s = settings_parse(r->job, q.name, q.options);
     const dynamics *mean =
         problem_dynamics((algebra){r->job, DOUBLES, 0}, problem_new(r->job, q.model, &s));
-    return spectrum_of(r->job, dynamics_matrix(mean, (number){eta, NULL}));
+    return spectrum_of(r->job, dynamics_matrix(mean, (number){eta, nullptr}));
 }
 
 double number_of(const value *result, const char *key) {
@@ -127,6 +127,6 @@ samples data_column(const report *r, const char *name, const char *heading) {
         job_fail(r->job, RLSTAB_FILE_ERROR, "%s has no column %s", path_of(r, name), heading);
     samples read = {NEW(r->job, double, table.count - 1), table.count - 1};
     for (size_t i = 0; i < read.count; i++)
-        read.values[i] = strtod(cell_at(&table.rows[i + 1], index), NULL);
+        read.values[i] = strtod(cell_at(&table.rows[i + 1], index), nullptr);
     return read;
 }

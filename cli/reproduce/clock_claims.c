@@ -41,7 +41,7 @@ static void claim_spectrum(report *r) {
     for (size_t i = 0; i < s->count; i++)
         least = i == zero ? least : fmin(least, creal(s->values[i]));
     table_row(r, "Lemma 4.2", "Every eigenvalue of L = D(I − P) but 0 has a positive real part.",
-              (answer){0},
+              (answer){},
               "The smallest eigenvalue has modulus %.1g. The least real part of the other %zu is "
               "%.6g.",
               cabs(s->values[zero]), s->count - 1, least);

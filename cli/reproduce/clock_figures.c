@@ -29,7 +29,7 @@ static double complex upper_of_pair(report *r, double alpha, double t) {
 
 /* The pair's speed varies a thousandfold, so the stride follows it. */
 static pair_path follow_pair(report *r, double alpha) {
-    pair_path path = {0};
+    pair_path path = {};
     output *file = data_open(r, "figure-1.csv", "The conjugate pair of A / α, against η / α.");
     fputs("eta_over_alpha,real,imaginary\n", output_stream(file));
     double t = 0, stride = 1e-3;

@@ -40,7 +40,7 @@ static void write_as_address(FILE *page, const char *text) {
 }
 
 static void write_formatted(report *r, const char *format, va_list values) {
-    char *text = NULL;
+    char *text = nullptr;
     if (vasprintf(&text, format, values) < 0)
         job_fail(r->job, RLSTAB_NO_MEMORY, "out of memory for the page");
     write_escaped(r->page, text);
@@ -82,7 +82,7 @@ picture_panel panel_begin(report *r, panel_frame frame) {
 
 static void write_picture(report *r, picture_panel p) {
     figure_finish(r->job, value_member(p.result, "figure"));
-    char *script = NULL, *svg = NULL;
+    char *script = nullptr, *svg = nullptr;
     size_t size = 0;
     rlstab_status status = rlstab_render(r->context, p.result, RLSTAB_AS_SVG_SCRIPT, &script);
     if (status != RLSTAB_OK)

@@ -25,7 +25,7 @@ typedef struct report {
 typedef struct answer {
     const value *result;
     const char *command;     /* as a reader would type it */
-    const char *certificate; /* the file's name, or NULL */
+    const char *certificate; /* the file's name, or nullptr */
 } answer;
 
 /* `command` is what follows "rlstab" on a command line, for a built-in model. */

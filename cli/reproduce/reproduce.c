@@ -27,8 +27,8 @@ static report report_for(job *job, const call *c) {
     if (mkdir(s.output, ACCESSPERMS) != 0 && errno != EEXIST)
         job_fail(job, RLSTAB_FILE_ERROR, "%s: cannot make the directory: %s", s.output,
                  strerror(errno));
-    return (report){job,  c->context,     s.output,      steps, job_threads(job),
-                    NULL, value_new(job), value_new(job)};
+    return (report){job,     c->context,     s.output,      steps, job_threads(job),
+                    nullptr, value_new(job), value_new(job)};
 }
 
 static void write_page(report *r) {
@@ -78,10 +78,9 @@ static void run(job *job, void *data) {
     c->result = result;
 }
 
-rlstab_status reproduce(rlstab_context *context, const char *operand, const char *const *options,
+rlstab_status reproduce(rlstab_context *context, const char *, const char *const *options,
                         rlstab_value **result) {
-    (void)operand;
-    call c = {context, options, NULL};
+    call c = {context, options, nullptr};
     rlstab_status status = job_run(context, run, &c);
     *result = c.result;
     return status;

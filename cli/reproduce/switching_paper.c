@@ -103,7 +103,7 @@ typedef struct switching_results {
 } switching_results;
 
 static switching_results draw_figures(report *r) {
-    switching_results found = {0};
+    switching_results found = {};
     picture_panel p = panel_begin(r, (panel_frame){"The scalar example", {"step"}, {"weight"}});
     found.weights = draw_scalar_run(r, (pen){p.panel, ROLE_DATA}, "0.9", &found.run);
     draw_scalar_run(r, (pen){p.panel, ROLE_SECOND}, "1.1", &found.long_step_run);

@@ -167,14 +167,14 @@ matrix *matrix_pick_columns(const matrix *m, const uint32_t *picked, size_t coun
 
 matrix *matrix_power_entries(const matrix *m, number exponent) {
     algebra algebra = m->algebra;
-    bool is_one = number_compare(exponent, (number){1, NULL}) == 0;
+    bool is_one = number_compare(exponent, (number){1, nullptr}) == 0;
     if (algebra.field == RATIONALS && exponent.value != 0 && !is_one)
         job_fail(algebra.job, RLSTAB_NUMERICAL_FAILURE, "a power is not rational");
     matrix *power = matrix_of_number(algebra, exponent);
     matrix *raised = zeros_like(m);
     for (size_t k = 0; k < matrix_stored(m); k++) {
         if (exponent.value == 0)
-            scalar_set_number(algebra, ENTRY(raised, k), (number){1, NULL});
+            scalar_set_number(algebra, ENTRY(raised, k), (number){1, nullptr});
         else if (is_one)
             scalar_set(algebra, ENTRY(raised, k), ENTRY(m, k));
         else if (algebra.field == DOUBLES)
@@ -189,7 +189,7 @@ matrix *matrix_laplacian(const matrix *chain, const matrix *leak) {
     algebra algebra = chain->algebra;
     size_t size = chain->rows;
     matrix *outflow = matrix_dense(leak),
-           *minus_one = matrix_of_number(algebra, (number){-1, NULL});
+           *minus_one = matrix_of_number(algebra, (number){-1, nullptr});
     matrix_builder *laplacian = builder_new(algebra, size, size, matrix_stored(chain) + size);
     for (size_t i = 0; i < size; i++) {
         size_t begin = matrix_begin(chain, i), end = matrix_begin(chain, i + 1);
@@ -200,7 +200,7 @@ matrix *matrix_laplacian(const matrix *chain, const matrix *leak) {
         scalars_add_up(algebra, ENTRY(outflow, i), ENTRY(chain, begin), diagonal - begin);
         scalars_add_up(algebra, ENTRY(outflow, i), ENTRY(chain, past), end - past);
         builder_add_scaled(laplacian, minus_one->entries,
-                           chain->column ? chain->column + begin : NULL, ENTRY(chain, begin),
+                           chain->column ? chain->column + begin : nullptr, ENTRY(chain, begin),
                            end - begin);
         scalar_set(algebra, builder_entry(laplacian, i), ENTRY(outflow, i));
         builder_end_row(laplacian);

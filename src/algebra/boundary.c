@@ -67,7 +67,7 @@ static void interpolate_resultant(job *job, fmpz_poly_t resultant, const fmpz_po
         take_alternate(parts, terms + j / 2, (slong)j % 2);
         lengths[j % 2] = FLINT_MAX(lengths[j % 2], parts->length);
     }
-    for (slong t = 0, taken = 0; taken<needed; t = t> 0 ? -t : 1 - t) {
+    for (slong t = 0, taken = 0; taken < needed; t = t > 0 ? -t : 1 - t) {
         job_poll(job);
         job_progress(job, BOUNDARY, (double)taken / (double)needed);
         fmpz_poly_zero(member);

@@ -62,7 +62,7 @@ static double longest_row_bits(const matrix *rationals) {
     return longest;
 }
 
-/* a b, or with `solves` the x of a x = b: NULL if there is none to be had. */
+/* a b, or with `solves` the x of a x = b: nullptr if there is none to be had. */
 static matrix *with_balls(const matrix *a, const matrix *b, bool solves) {
     job *job = a->algebra.job;
     double products = (double)a->rows * (double)a->columns *
@@ -78,7 +78,7 @@ static matrix *with_balls(const matrix *a, const matrix *b, bool solves) {
     if (!solves)
         arb_mat_mul(answer, left, right, a->algebra.precision);
     bool found = !solves || arb_mat_solve(answer, left, right, a->algebra.precision);
-    matrix *m = found ? matrix_from_arb(a->algebra, answer) : NULL;
+    matrix *m = found ? matrix_from_arb(a->algebra, answer) : nullptr;
     job_free(job, left);
     job_free(job, right);
     job_free(job, answer);
@@ -98,7 +98,7 @@ static matrix *with_rationals(const matrix *a, const matrix *b, bool solves) {
     if (!solves)
         fmpq_mat_mul(answer, left, right);
     bool found = !solves || fmpq_mat_solve(answer, left, right);
-    matrix *m = found ? matrix_from_fmpq(a->algebra, answer) : NULL;
+    matrix *m = found ? matrix_from_fmpq(a->algebra, answer) : nullptr;
     job_free(job, left);
     job_free(job, right);
     job_free(job, answer);
@@ -133,7 +133,7 @@ static matrix *solve_doubles(const matrix *a, const matrix *b) {
                              pivots, columns->entries, size);
     for (size_t k = 0; k < matrix_stored(columns) && found; k++)
         found = isfinite(matrix_doubles(columns)[k]);
-    matrix *x = found ? matrix_transpose(columns) : NULL;
+    matrix *x = found ? matrix_transpose(columns) : nullptr;
     matrix_free(factors);
     matrix_free(dense_b);
     matrix_free(columns);

@@ -20,7 +20,7 @@ typedef struct solver {
     const double *near;
     double *flow;
     matrix *scaled;
-    sparse_lu *factors; /* with the anchor held; NULL where sweeps do as well */
+    sparse_lu *factors; /* with the anchor held; nullptr where sweeps do as well */
 } solver;
 
 matrix *matrix_midpoints(const matrix *balls) {
@@ -165,7 +165,7 @@ matrix *enclose_stationary(const matrix *balance, const double *near) {
                 NEW(balls.job, double, n),
                 matrix_compress(matrix_midpoints(balance))};
     if (!prepare(&s))
-        return NULL;
+        return nullptr;
     if (n < LEAST_SWEPT || !sweeps_settle_soon(&s))
         s.factors = factor_held(&s);
     const matrix *v = solve(&s, balls, matrix_ones(s.scaled->algebra, n, 1)->entries);
@@ -173,7 +173,7 @@ matrix *enclose_stationary(const matrix *balance, const double *near) {
     matrix *x = matrix_zeros(balls, n, 1);
     for (size_t i = 0; i < n; i++) {
         if (i != s.anchor && !(arb_is_positive(matrix_entry(v, i)) && arb_is_positive(slack + i)))
-            return NULL;
+            return nullptr;
         arb_set_d(matrix_entry(x, i), near[i]);
     }
     arb_ptr t = new_arb(balls.job, 1);
@@ -181,7 +181,7 @@ matrix *enclose_stationary(const matrix *balance, const double *near) {
     for (size_t i = 0; i < n; i++) {
         arb_addmul(matrix_entry(x, i), t, matrix_entry(v, i), balls.precision);
         if (arb_rel_accuracy_bits(matrix_entry(x, i)) < balls.precision / 2)
-            return NULL;
+            return nullptr;
     }
     return x;
 }

@@ -18,7 +18,7 @@ void rescale_system(matrix *system, const double *sizes) {
             matrix_doubles(system)[k] *= sizes[matrix_column(system, i, k)] / sizes[i];
 }
 
-/* Gauss-Seidel on system x = right, where NULL stands for zeros. */
+/* Gauss-Seidel on system x = right, where nullptr stands for zeros. */
 static void sweep(const matrix *system, const double *right, double *x) {
     const double *entry = matrix_doubles(system);
     for (int pass = 0; pass < SWEEPS; pass++)
@@ -40,7 +40,7 @@ static void extend_basis(const matrix *system, double *basis, int k, double *col
     int n = (int)system->rows;
     double *last = basis + (size_t)k * n, *next = last + n, overlap[GMRES_RESTART];
     memcpy(next, last, n * sizeof *next);
-    sweep(system, NULL, next);
+    sweep(system, nullptr, next);
     cblas_daxpby(n, 1, last, 1, -1, next, 1);
     for (int pass = 0; pass < 2; pass++) { /* one pass of Gram-Schmidt loses orthogonality */
         cblas_dgemv(CblasRowMajor, CblasNoTrans, k + 1, n, 1, basis, n, next, 1, 0, overlap, 1);
@@ -57,7 +57,7 @@ const double *gmres_cycle(job *job, const matrix *system, const double *right, d
     double *basis = NEW(job, double, (size_t)(GMRES_RESTART + 1) * n), *x = NEW(job, double, n);
     double *triangle = NEW(job, double, (size_t)(GMRES_RESTART + 1) * GMRES_RESTART);
     double cosine[GMRES_RESTART], sine[GMRES_RESTART],
-        residual[GMRES_RESTART + 1] = {0}, weights[GMRES_RESTART];
+        residual[GMRES_RESTART + 1] = {}, weights[GMRES_RESTART];
     sweep(system, right, basis);
     residual[0] = cblas_dnrm2(n, basis, 1);
     cblas_dscal(n, 1 / residual[0], basis, 1);

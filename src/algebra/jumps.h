@@ -14,8 +14,8 @@ typedef struct jump_system {
     matrix *probability; /* a dense column */
     matrix **left, **right;
     matrix *decay; /* a dense column */
-    /* In doubles, or else NULL: for each outcome, the length of the terms whose difference is its
-     * row of right[0]. Its rounding error is in proportion to that. */
+    /* In doubles, or else nullptr: for each outcome, the length of the terms whose difference is
+     * its row of right[0]. Its rounding error is in proportion to that. */
     double *uncancelled;
     /* A run can leave the system, so that a node's probabilities may sum to less than 1. Otherwise
      * they sum to 1, and every node leads to every other. */

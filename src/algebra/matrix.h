@@ -45,7 +45,7 @@ matrix *matrix_ones(algebra algebra, size_t rows, size_t columns);
 matrix *matrix_identity(algebra algebra, size_t size);
 matrix *matrix_of_numbers(algebra algebra, const numbers *entries, size_t rows, size_t columns);
 matrix *matrix_of_number(algebra algebra, number entry); /* 1 x 1 */
-/* Row i is the unit vector picked[i]: a product with it picks rows. NULL stands for 0, 1, ... */
+/* Row i is the unit vector picked[i]: a product with it picks rows. nullptr stands for 0, 1, ... */
 matrix *matrix_picker(algebra algebra, const uint32_t *picked, size_t count, size_t columns);
 matrix *matrix_dense(const matrix *m);    /* a dense copy; refuses one that cannot fit in memory */
 matrix *matrix_compress(const matrix *m); /* a sparse copy, without the exact zeros */
@@ -60,7 +60,7 @@ void matrix_free(const matrix *m); /* optional */
 typedef struct matrix_builder matrix_builder;
 matrix_builder *builder_new(algebra algebra, size_t rows, size_t columns, size_t capacity);
 void *builder_entry(matrix_builder *builder, size_t column); /* the sum so far, to add to */
-/* Adds factor entries[i] at columns[i], for i below `count`. NULL columns stand for 0, 1, ... */
+/* Adds factor entries[i] at columns[i], for i below `count`. nullptr columns stand for 0, 1, ... */
 void builder_add_scaled(matrix_builder *builder, const void *factor, const uint32_t *columns,
                         const void *entries, size_t count);
 void builder_end_row(matrix_builder *builder);
@@ -82,7 +82,7 @@ matrix *matrix_pick_columns(const matrix *m, const uint32_t *picked, size_t coun
 matrix *matrix_power_entries(const matrix *m, number exponent);
 /* I - P for a chain whose row i sums to 1 - leak[i], with no cancellation on the diagonal. */
 matrix *matrix_laplacian(const matrix *chain, const matrix *leak);
-/* A dense x with a x = b. NULL if `a` is singular or, for balls, not shown to be regular. */
+/* A dense x with a x = b. nullptr if `a` is singular or, for balls, not shown to be regular. */
 matrix *matrix_solve(const matrix *a, const matrix *b);
 
 /* y += factor m x, for doubles. */

@@ -52,8 +52,8 @@ static matrix *multiply(const matrix *a, const matrix *b) {
         job_charge(job, seconds, EXACT_POWER); /* a dense product makes its own charge */
         return matrix_multiply(a, b);
     }
-    matrix *left = a->column ? matrix_dense(a) : NULL;
-    matrix *right = b->column ? matrix_dense(b) : NULL;
+    matrix *left = a->column ? matrix_dense(a) : nullptr;
+    matrix *right = b->column ? matrix_dense(b) : nullptr;
     matrix *product = matrix_multiply(left ? left : a, right ? right : b);
     matrix_free(left);
     matrix_free(right);

@@ -10,8 +10,7 @@ struct sparse_lu {
     klu_numeric *numeric;
 };
 
-static void clear_factors(void *block, size_t count) {
-    (void)count;
+static void clear_factors(void *block, size_t) {
     sparse_lu *factors = block;
     klu_free_numeric(&factors->numeric, &factors->common);
     klu_free_symbolic(&factors->symbolic, &factors->common);
@@ -38,7 +37,7 @@ sparse_lu *sparse_lu_new(const matrix *m, double most_operations) {
     if (factors->numeric)
         return factors;
     job_free(job, factors);
-    return NULL;
+    return nullptr;
 }
 
 void sparse_lu_solve(sparse_lu *factors, double *x) {

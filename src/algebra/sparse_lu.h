@@ -5,6 +5,6 @@
 
 typedef struct sparse_lu sparse_lu; /* job_free frees one early */
 
-/* NULL if the matrix is singular, or if fill-in would take more than `most_operations`. */
+/* nullptr if the matrix is singular, or if fill-in would take more than `most_operations`. */
 sparse_lu *sparse_lu_new(const matrix *m, double most_operations);
 void sparse_lu_solve(sparse_lu *factors, double *x); /* from b to the x of m x = b */

@@ -59,7 +59,7 @@ static matrix *diagonal_reciprocals(const matrix *a) {
         for (size_t k = a->row_start[i]; k < a->row_start[i + 1]; k++)
             diagonal = a->column[k] == i ? matrix_doubles(a)[k] : diagonal;
         if (!isnormal(diagonal))
-            return NULL;
+            return nullptr;
         matrix_doubles(reciprocals)[i] = 1 / diagonal;
     }
     return reciprocals;
@@ -72,7 +72,7 @@ static matrix *by_iteration(const matrix *a, const matrix *b, double cycles) {
     size_t n = a->rows;
     const matrix *units = diagonal_reciprocals(a);
     if (!units)
-        return NULL;
+        return nullptr;
     a = matrix_scale_rows(units, a);
     const double *right = as_rows(matrix_scale_rows(units, b))->entries;
     matrix *rows = matrix_zeros(a->algebra, b->columns, n);
@@ -81,7 +81,7 @@ static matrix *by_iteration(const matrix *a, const matrix *b, double cycles) {
         double *x = matrix_doubles(rows) + j * n;
         for (int cycle = 0; !is_solution(a, right + j * n, x, sizes, residual); cycle++) {
             if (cycle >= cycles)
-                return NULL;
+                return nullptr;
             run_cycle(a, cycle == 0, sizes, residual, x);
         }
     }
@@ -91,14 +91,14 @@ static matrix *by_iteration(const matrix *a, const matrix *b, double cycles) {
 static matrix *by_sparse_factors(const matrix *a, const matrix *b, double most_operations) {
     sparse_lu *factors = sparse_lu_new(a, most_operations);
     if (!factors)
-        return NULL;
+        return nullptr;
     matrix *rows = as_rows(b);
     for (size_t j = 0; j < b->columns; j++)
         sparse_lu_solve(factors, matrix_doubles(rows) + j * a->rows);
     job_free(a->algebra.job, factors);
     for (size_t k = 0; k < matrix_stored(rows); k++)
         if (!isfinite(matrix_doubles(rows)[k]))
-            return NULL;
+            return nullptr;
     return matrix_transpose(rows);
 }
 
@@ -112,7 +112,8 @@ matrix *sparse_solve(const matrix *a, const matrix *b) {
     if (dense < USUAL_ITERATIONS * iteration)
         return matrix_solve(a, b);
     /* Ordering the matrix costs as much as iterating on a few columns. */
-    matrix *x = count > FEW_COLUMNS ? by_sparse_factors(a, b, USUAL_ITERATIONS * iteration) : NULL;
+    matrix *x =
+        count > FEW_COLUMNS ? by_sparse_factors(a, b, USUAL_ITERATIONS * iteration) : nullptr;
     x = x ? x : by_iteration(a, b, FIRST_CYCLES);
     x = x ? x : by_sparse_factors(a, b, fmin(dense, MOST_OPERATIONS));
     if (x || isfinite(dense))

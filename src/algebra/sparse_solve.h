@@ -4,5 +4,5 @@
 #include "algebra/matrix.h"
 
 /* As matrix_solve. In doubles it iterates or uses sparse factors where that is cheaper, and is also
- * NULL if no method is affordable. */
+ * nullptr if no method is affordable. */
 matrix *sparse_solve(const matrix *a, const matrix *b);

@@ -121,10 +121,10 @@ static void sweep(const matrix *balance, double *x) {
 }
 
 /* A nearly reducible chain looks settled long before it is, so two runs from far apart must meet in
- * every entry. NULL if they do not. */
+ * every entry. nullptr if they do not. */
 static matrix *by_iteration(const matrix *laplacian, double sweeps) {
     if (sweeps < LEAST_SWEEPS)
-        return NULL;
+        return nullptr;
     const matrix *balance = matrix_transpose(laplacian);
     size_t n = balance->rows;
     matrix *weights = matrix_ones(balance->algebra, n, 1);
@@ -141,7 +141,7 @@ static matrix *by_iteration(const matrix *laplacian, double sweeps) {
             met++;
     }
     matrix_free(balance);
-    return met == n ? weights : NULL;
+    return met == n ? weights : nullptr;
 }
 
 static bool is_distribution(const matrix *weights) {
@@ -159,7 +159,7 @@ static matrix *of_large_chain(const matrix *laplacian) {
     matrix *weights = by_iteration(laplacian, fmin(dense / per_sweep, FIRST_SWEEPS));
     if (weights)
         return weights;
-    fill *f = laplacian->column ? fill_new(job, laplacian) : NULL;
+    fill *f = laplacian->column ? fill_new(job, laplacian) : nullptr;
     double cost = f ? fmin(dense, f->operations) : dense;
     if (cost / per_sweep > 2 * FIRST_SWEEPS)
         weights = by_iteration(laplacian, fmin(cost / per_sweep, MOST_SWEEPS));
@@ -181,18 +181,18 @@ static matrix *of_large_chain(const matrix *laplacian) {
 static matrix *in_doubles(const matrix *laplacian) {
     matrix *weights =
         laplacian->rows > ALWAYS_ELIMINATED ? of_large_chain(laplacian) : by_elimination(laplacian);
-    return is_distribution(weights) ? weights : NULL;
+    return is_distribution(weights) ? weights : nullptr;
 }
 
 /* (L' + c e0 e0') x = e0: the rows sum to c x0 = 1, and then L' x = 0. */
 static matrix *by_solving(const matrix *balance) {
-    matrix *unit = matrix_picker(balance->algebra, NULL, 1, balance->rows);
+    matrix *unit = matrix_picker(balance->algebra, nullptr, 1, balance->rows);
     matrix *column = matrix_transpose(unit);
     return matrix_solve(matrix_add(balance, matrix_multiply(column, unit)), column);
 }
 
 static matrix *exactly(const matrix *chain, const matrix *laplacian) {
-    matrix *balance = matrix_transpose(laplacian), *weights = NULL;
+    matrix *balance = matrix_transpose(laplacian), *weights = nullptr;
     if (chain->algebra.field == BALLS && chain->rows > ALWAYS_SOLVED_IN_BALLS)
         weights = enclose_stationary(balance, stationary_weights(matrix_midpoints(chain))->entries);
     weights = weights ? weights : by_solving(balance);

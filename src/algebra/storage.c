@@ -82,7 +82,7 @@ matrix *matrix_empty(algebra algebra, size_t rows, size_t columns) {
 matrix *matrix_ones(algebra algebra, size_t rows, size_t columns) {
     matrix *m = matrix_zeros(algebra, rows, columns);
     for (size_t k = 0; k < rows * columns; k++)
-        scalar_set_number(algebra, matrix_entry(m, k), (number){1, NULL});
+        scalar_set_number(algebra, matrix_entry(m, k), (number){1, nullptr});
     return m;
 }
 
@@ -91,13 +91,13 @@ matrix *matrix_picker(algebra algebra, const uint32_t *picked, size_t count, siz
     for (size_t i = 0; i < count; i++) {
         m->row_start[i + 1] = i + 1;
         m->column[i] = picked ? picked[i] : (uint32_t)i;
-        scalar_set_number(algebra, matrix_entry(m, i), (number){1, NULL});
+        scalar_set_number(algebra, matrix_entry(m, i), (number){1, nullptr});
     }
     return m;
 }
 
 matrix *matrix_identity(algebra algebra, size_t size) {
-    return matrix_picker(algebra, NULL, size, size);
+    return matrix_picker(algebra, nullptr, size, size);
 }
 
 matrix *matrix_of_numbers(algebra algebra, const numbers *entries, size_t rows, size_t columns) {
@@ -251,7 +251,7 @@ void builder_end_row(matrix_builder *builder) {
             continue;
         m->column[position] = column;
         scalar_set(m->algebra, matrix_entry(m, position++), sum);
-        scalar_set_number(m->algebra, sum, (number){0, NULL});
+        scalar_set_number(m->algebra, sum, (number){0, nullptr});
     }
     m->row_start[row + 1] = position;
     builder->listed_count = 0;

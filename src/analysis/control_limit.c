@@ -55,7 +55,7 @@ static const uint32_t *distances_to_end(job *job, const problem *p) {
 endless_policies endless_policies_of(job *job, const problem *p) {
     const model *m = p->model;
     if (!is_plain_table(p) || p->settings.regularization.value != 0 ||
-        number_compare(p->settings.discount, (number){1, NULL}) != 0)
+        number_compare(p->settings.discount, (number){1, nullptr}) != 0)
         return NO_ENDLESS_POLICY;
     bool *endless = chain_sampled_pairs(job, p->chain);
     if (keep_end_components(job, m, false, endless) == 0)
@@ -87,7 +87,7 @@ static const double *average_reward_fixed_point(job *job, const problem *p, cons
     double rate = 0, *weights = NEW(job, double, p->features.count);
     double *x = relative_values(job, &f, finite_entries(job, matrix_dense(error.reward)), &rate);
     if (!x)
-        return NULL;
+        return nullptr;
     double rate_per_constant = p->reference.count ? 1 : p->settings.eta.value * (double)mean->size;
     double shift = (rate - dynamics_weights(p, mean, x, weights)) / rate_per_constant;
     for (size_t i = 0; i < mean->size; i++)
@@ -101,7 +101,7 @@ static const double *fixed_point(job *job, const problem *p, const dynamics *mea
     endless_policies endless = endless_policies_of(job, p);
     is_stable |= is_plain_table(p);
     if (endless == ENDLESS_POLICIES_MAY_PAY || (!is_stable && mean->size > LARGEST_DENSE_SOLVE))
-        return NULL;
+        return nullptr;
     family f = family_of_dynamics(job, p, mean);
     const double *drive = finite_entries(job, matrix_dense(mean->drive));
     const double *offset = finite_entries(job, matrix_dense(mean->choice_offset));

@@ -3,9 +3,10 @@
 
 #include "rules/rule.h"
 
-/* For stable dynamics, which have just one. NULL if it could not be computed. */
+/* For stable dynamics, which have just one. nullptr if it could not be computed. */
 const double *only_fixed_point(job *job, const problem *p, const dynamics *mean);
-/* For any dynamics, with little effort. It need not be unique, nor attract. NULL if none is found.
+/* For any dynamics, with little effort. It need not be unique, nor attract. nullptr if none is
+ * found.
  */
 const double *some_fixed_point(job *job, const problem *p, const dynamics *mean);
 

@@ -10,14 +10,14 @@
 #include <float.h>
 #include <math.h>
 
-static const number ZERO = {0, NULL};
+static const number ZERO = {0, nullptr};
 static const double TIE = 1e-10; /* between values, over their range and the rewards */
 enum { ROUNDINGS = 8 };
 
 static const double *some_fixed_weights(job *job, const problem *p) {
     const dynamics *mean = problem_dynamics((algebra){job, DOUBLES, 0}, p);
     const double *x = some_fixed_point(job, p, mean);
-    double *weights = x ? NEW(job, double, p->features.count) : NULL;
+    double *weights = x ? NEW(job, double, p->features.count) : nullptr;
     if (x)
         dynamics_weights(p, mean, x, weights);
     return weights;
@@ -100,7 +100,7 @@ static void put_quality(job *job, const problem *p, const dynamics *mean, const 
     const double *values = action_values(job, p, weights);
     bool is_optimal = learns_optimal_values(job, p, mean);
     const double *shares =
-        is_optimal ? NULL : pair_distribution((algebra){job, DOUBLES, 0}, p->chain)->entries;
+        is_optimal ? nullptr : pair_distribution((algebra){job, DOUBLES, 0}, p->chain)->entries;
     const double *optimal = is_optimal ? values : some_fixed_weights(job, full_table(job, p));
     if (optimal) {
         put_distance(p, shares, values, optimal, put_object(result, "distance_to_optimal"));
@@ -136,9 +136,9 @@ const double *only_optimal_values(job *job, const problem *p) {
     const problem *table = full_table(job, p);
     bool is_average = p->has_reward_rate && p->settings.discount.value == 1;
     if (is_average && !is_weakly_communicating_table(job, table))
-        return NULL;
+        return nullptr;
     const double *values = some_fixed_weights(job, table);
-    return values && is_average && free_constants(job, table, values) > 1 ? NULL : values;
+    return values && is_average && free_constants(job, table, values) > 1 ? nullptr : values;
 }
 
 void put_control_limit(job *job, const problem *p, const dynamics *mean, value *result) {

@@ -7,11 +7,11 @@
 typedef struct distance {
     const matrix *map;
     const double *target;
-    const double *free; /* of norm 1, or NULL */
+    const double *free; /* of norm 1, or nullptr */
 } distance;
 
 /* `scratch` has room for the rows of the map. */
 double distance_at(const distance *d, const double *x, double *scratch);
-void remove_part_along(const double *unit, double *x, size_t count); /* `unit` may be NULL */
+void remove_part_along(const double *unit, double *x, size_t count); /* `unit` may be nullptr */
 /* Rows that are an orthonormal basis of the span of the columns, which are independent. */
 matrix *orthonormal_rows(const matrix *columns);

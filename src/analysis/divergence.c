@@ -10,7 +10,7 @@ bool is_too_large_to_search(const problem *p, const dynamics *mean) {
 
 witness find_witness(job *job, const problem *p, const dynamics *mean) {
     if (mean->size > LARGEST_WITNESS)
-        return (witness){0};
+        return (witness){};
     family f = family_of_dynamics(job, p, mean);
     return witness_of(job, &f, problem_constant_step(p));
 }
@@ -19,7 +19,7 @@ void put_policy_list(const uint32_t *first_choice, size_t groups, const uint32_t
                      size_t length, value *evidence) {
     value *policies = put_list(evidence, "policies");
     for (size_t t = 0; t < length; t++) {
-        double *choices = put_array(policies, NULL, NULL, groups);
+        double *choices = put_array(policies, nullptr, nullptr, groups);
         for (size_t g = 0; g < groups; g++)
             choices[g] = rows[t * groups + g] - first_choice[g];
     }
@@ -44,7 +44,7 @@ bool propose_witness(job *job, const problem *p, value *evidence) {
 static void put_start(job *job, const problem *p, const dynamics *mean, const witness *w,
                       value *object) {
     const double *x = diverging_coordinates(job, p, mean, w);
-    matrix_apply(mean->basis, 1, x, put_array(object, "start", NULL, p->features.count));
+    matrix_apply(mean->basis, 1, x, put_array(object, "start", nullptr, p->features.count));
     if (p->has_reward_rate)
         put_number(object, "start_reward_rate", dynamics_reward_rate(p, mean, x));
 }
@@ -66,7 +66,7 @@ void put_witness(job *job, const problem *p, const witness *w, value *result) {
         put_number(object, "factor", 1 + step * rate);
     value *policies = put_list(object, "policies");
     for (size_t t = 0; t < w->length; t++)
-        put_policy(p->model, mean, w->policies + t * mean->groups, put_list(policies, NULL));
+        put_policy(p->model, mean, w->policies + t * mean->groups, put_list(policies, nullptr));
     put_start(job, p, mean, w, object);
     put_text(result, "reason",
              "From the weights `witness.start`%s, %s, and the %s grows by a factor of e %s. %s "

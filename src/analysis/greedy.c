@@ -21,10 +21,10 @@ void put_greedy(job *job, const problem *p, const double *weights, value *result
     for (size_t state = 0; state < m->states; state++) {
         size_t pair = greedy_pair(m, values, state);
         if (pair == SIZE_MAX) {
-            put_null(actions, NULL);
+            put_null(actions, nullptr);
             continue;
         }
-        put_action(actions, NULL, m, pair % m->actions);
+        put_action(actions, nullptr, m, pair % m->actions);
         double start = model_start(m, state).value;
         learnt &= start == 0 || visited[state];
         total += start * values[pair];
@@ -39,8 +39,8 @@ void put_policy(const model *m, const dynamics *mean, const uint32_t *policy, va
     for (size_t state = 0; state < m->states; state++) {
         if (g < mean->groups - mean->ends_in_reference &&
             mean->choice_pair[policy[g]] / m->actions == state)
-            put_action(list, NULL, m, mean->choice_pair[policy[g++]] % m->actions);
+            put_action(list, nullptr, m, mean->choice_pair[policy[g++]] % m->actions);
         else
-            put_null(list, NULL);
+            put_null(list, nullptr);
     }
 }

@@ -13,11 +13,11 @@ double *linear_limit(const problem *p, const dynamics *mean) {
     matrix *end = sparse_solve(a, mean->quotient ? matrix_multiply(mean->quotient, mean->drive)
                                                  : mean->drive);
     if (!end || !mean->quotient)
-        return end ? end->entries : NULL;
+        return end ? end->entries : nullptr;
     const matrix *way =
         sparse_solve(a, matrix_subtract(matrix_multiply(mean->quotient, mean->initial), end));
     if (!way)
-        return NULL;
+        return nullptr;
     const matrix *push = matrix_multiply(mean->base, matrix_multiply(mean->section, way));
     const matrix *free_part =
         matrix_multiply(mean->free_share, matrix_subtract(mean->initial, push));
@@ -47,7 +47,7 @@ const double *target_values(job *job, const problem *p) {
     bool is_undiscounted = p->settings.discount.value == 1;
     if (is_undiscounted && (p->has_reward_rate ? chain_target_classes(job, c, 1).count != 1
                                                : !chain_target_always_ends(job, c)))
-        return NULL;
+        return nullptr;
     transitions step = state_transitions(doubles, c, model_target);
     if (p->has_reward_rate)
         transitions_restart(&step, p->model);
@@ -56,9 +56,9 @@ const double *target_values(job *job, const problem *p) {
         matrix_scale(matrix_of_number(doubles, p->settings.discount), among_visited(c, step.next)));
     if (p->has_reward_rate) /* the first state's value plays the reward rate */
         a = matrix_add(a, matrix_multiply(matrix_ones(doubles, c->state_count, 1),
-                                          matrix_picker(doubles, NULL, 1, c->state_count)));
+                                          matrix_picker(doubles, nullptr, 1, c->state_count)));
     const matrix *solved = sparse_solve(a, step.reward);
-    double *values = solved ? NEW(job, double, p->model->states) : NULL;
+    double *values = solved ? NEW(job, double, p->model->states) : nullptr;
     for (size_t i = 0; solved && i < c->state_count; i++)
         values[c->states[i]] = matrix_doubles(solved)[i];
     return values;
@@ -73,7 +73,7 @@ row_list sampled_rows(const problem *p) {
 matrix *root_shares(job *job, const problem *p) {
     return matrix_power_entries((p->features.of_pairs ? pair_distribution : state_distribution)(
                                     (algebra){job, DOUBLES, 0}, p->chain),
-                                (number){0.5, NULL});
+                                (number){0.5, nullptr});
 }
 
 distance distance_to_values(job *job, const problem *p, const double *values) {
@@ -84,11 +84,11 @@ distance distance_to_values(job *job, const problem *p, const double *values) {
         target[i] = matrix_doubles(roots)[i] * values[sampled.rows[i]];
     return (distance){matrix_scale_rows(roots, feature_matrix(roots->algebra, &p->features,
                                                               sampled.rows, sampled.count)),
-                      target, p->has_reward_rate ? roots->entries : NULL};
+                      target, p->has_reward_rate ? roots->entries : nullptr};
 }
 
 void put_value_error(job *job, const problem *p, const double *weights, value *result) {
-    const double *truth = p->rule->control || p->rule->is_custom ? NULL : target_values(job, p);
+    const double *truth = p->rule->control || p->rule->is_custom ? nullptr : target_values(job, p);
     if (!truth)
         return;
     distance error = distance_to_values(job, p, truth);

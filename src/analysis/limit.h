@@ -4,12 +4,12 @@
 #include "analysis/distance.h"
 #include "rules/rule.h"
 
-/* The coordinates that the mean dynamics reach from the model's weights; NULL if rounding hides
+/* The coordinates that the mean dynamics reach from the model's weights; nullptr if rounding hides
  * them. */
 double *linear_limit(const problem *p, const dynamics *mean);
 
 /* The target's value at each state, for the problem's discount. With J they are fixed only up to a
- * constant. NULL if there are none, or none within reach. */
+ * constant. nullptr if there are none, or none within reach. */
 const double *target_values(job *job, const problem *p);
 
 /* The states that a run keeps visiting or, for a control rule, the pairs. */

@@ -9,5 +9,5 @@ bool output_is_figure(const settings *s) {
 bool figure_is_wanted(const settings *s) { return s->figure || output_is_figure(s); }
 
 value *figure_material(const settings *s, value *result) {
-    return figure_is_wanted(s) ? put_object(result, "figure") : NULL;
+    return figure_is_wanted(s) ? put_object(result, "figure") : nullptr;
 }

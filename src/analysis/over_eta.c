@@ -61,7 +61,7 @@ const char *explain_classes(job *job, const problem *p, const classes *recurrent
 static double round_within(job *job, double wanted, double lower, double upper) {
     double room = fmin(wanted - lower, upper - wanted) / 2, rounded = wanted;
     for (int digits = 17; digits >= 1; digits--) {
-        double shorter = strtod(job_format(job, "%.*g", digits, wanted), NULL);
+        double shorter = strtod(job_format(job, "%.*g", digits, wanted), nullptr);
         rounded = fabs(shorter - wanted) < room ? shorter : rounded;
     }
     return rounded;
@@ -72,8 +72,7 @@ typedef struct eta_search {
     region region;
 } eta_search;
 
-static void find_region(job *job, void *data) {
-    (void)job;
+static void find_region(job *, void *data) {
     eta_search *f = data;
     f->region = region_of(f->pencil);
 }
@@ -92,7 +91,7 @@ const char *put_stable_eta(const problem *p, const pencil *over_eta, value *resu
         add_note(result, "The stable values of eta were not found: %s.", job_message(job));
         return "";
     }
-    const interval *nearest = NULL;
+    const interval *nearest = nullptr;
     for (const interval *i = f.region.intervals; i < f.region.intervals + f.region.interval_count;
          i++)
         if (i->verdict == STABLE && (!nearest || distance_to(i, eta) < distance_to(nearest, eta)))
@@ -110,7 +109,7 @@ const char *put_stable_eta(const problem *p, const pencil *over_eta, value *resu
     return job_format(job,
                       "Try --eta %s%s. The nearest stable range of eta lies just %s %.9g, an open "
                       "end that is not stable itself. ",
-                      number_text(job, (number){inside, NULL}),
+                      number_text(job, (number){inside, nullptr}),
                       over_eta->step > 0 ? ", at which the averaged update is stable" : "",
                       above ? "above" : "below", end);
 }

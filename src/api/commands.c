@@ -58,14 +58,14 @@ static picture *picture_for(const call *c, const problem *p, const value *result
         return !p ? picture_of_comparison : p->switches ? picture_of_orbits : picture_of_spectrum;
     if (c->on_problem == command_region)
         return rlstab_get(result, "map") ? picture_of_map : picture_of_region;
-    return c->on_problem == command_bound ? picture_of_bound : NULL;
+    return c->on_problem == command_bound ? picture_of_bound : nullptr;
 }
 
 static void fill_from_problem(job *job, const call *c, value *result) {
     settings s = settings_for_model(job, c);
     const model *m = model_of(job, c, &s);
     output *file = figure_open(job, &s);
-    const problem *p = NULL;
+    const problem *p = nullptr;
     if (c->on_problem == command_check && !s.algorithm) {
         command_compare(job, m, &s, result);
     } else if (s.over && strchr(s.over, ',')) {
@@ -75,7 +75,7 @@ static void fill_from_problem(job *job, const call *c, value *result) {
         problem_describe(job, p, result);
         c->on_problem(job, p, result);
     }
-    picture *draw = figure_is_wanted(&s) ? picture_for(c, p, result) : NULL;
+    picture *draw = figure_is_wanted(&s) ? picture_for(c, p, result) : nullptr;
     if (draw)
         add_figure(draw, (scene){job, .model = m, .problem = p}, result, file);
 }
@@ -94,10 +94,7 @@ static void fill_search(job *job, const call *c, value *result) {
     command_search(job, model_of(job, c, &s), &s, result);
 }
 
-static void fill_rules(job *job, const call *c, value *result) {
-    (void)job, (void)c;
-    command_rules(result);
-}
+static void fill_rules(job *, const call *, value *result) { command_rules(result); }
 
 static void fill_document(job *job, const call *c, value *result) {
     settings_for_model(job, c);
@@ -157,7 +154,7 @@ static void fill_jsr(job *job, const call *c, value *result) {
 
 rlstab_status rlstab_inspect(rlstab_context *context, const rlstab_model *model,
                              const char *const *options, rlstab_value **result) {
-    return run(context, (call){"inspect", fill_inspection, NULL, model, .options = options},
+    return run(context, (call){"inspect", fill_inspection, nullptr, model, .options = options},
                result);
 }
 
@@ -221,7 +218,7 @@ rlstab_status rlstab_verify(rlstab_context *context, const char *path, const cha
 
 rlstab_status rlstab_search(rlstab_context *context, const rlstab_model *model,
                             const char *const *options, rlstab_value **result) {
-    return run(context, (call){"search", fill_search, NULL, model, .options = options}, result);
+    return run(context, (call){"search", fill_search, nullptr, model, .options = options}, result);
 }
 
 rlstab_status rlstab_rules(rlstab_context *context, rlstab_value **result) {
@@ -235,7 +232,7 @@ rlstab_status rlstab_model_document(rlstab_context *context, const rlstab_model 
 
 rlstab_status rlstab_transitions(rlstab_context *context, const rlstab_model *model,
                                  const char *const *options, rlstab_value **result) {
-    return run(context, (call){"inspect", fill_transitions, NULL, model, .options = options},
+    return run(context, (call){"inspect", fill_transitions, nullptr, model, .options = options},
                result);
 }
 
@@ -263,12 +260,12 @@ static void render(job *job, void *data) {
     else
         (r->format == RLSTAB_AS_JSON ? json_write : text_write)(file->stream, r->result);
     r->text = memory_file_text(job, file).data;
-    file->text.data = NULL;
+    file->text.data = nullptr;
 }
 
 rlstab_status rlstab_render(rlstab_context *context, const rlstab_value *result,
                             rlstab_format format, char **text) {
-    rendering r = {result, format, NULL};
+    rendering r = {result, format, nullptr};
     rlstab_status status = job_run(context, render, &r);
     *text = r.text;
     return status;

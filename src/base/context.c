@@ -2,14 +2,14 @@
 
 #include <stdlib.h>
 
-rlstab_context *rlstab_context_new(void) {
+rlstab_context *rlstab_context_new() {
     rlstab_context *context = calloc(1, sizeof *context);
     if (!context)
-        return NULL;
+        return nullptr;
     context->locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     if (!context->locale) {
         free(context);
-        return NULL;
+        return nullptr;
     }
     return context;
 }

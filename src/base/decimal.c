@@ -20,14 +20,14 @@ static const uint64_t POWERS_OF_FIVE[LAST_POWER + 1] = {
 
 static uint64_t scaled_far(uint64_t x, int twos, int fives) {
     mpz_t above, below;
-    mpz_inits(above, below, NULL);
+    mpz_inits(above, below, nullptr);
     mpz_ui_pow_ui(above, 5, fives > 0 ? fives : 0);
     mpz_ui_pow_ui(below, 5, fives < 0 ? -fives : 0);
     mpz_mul_ui(above, above, x);
     mpz_mul_2exp(twos > 0 ? above : below, twos > 0 ? above : below, abs(twos));
     mpz_tdiv_qr(above, below, above, below);
     uint64_t whole = mpz_get_ui(above) | (mpz_sgn(below) != 0);
-    mpz_clears(above, below, NULL);
+    mpz_clears(above, below, nullptr);
     return whole;
 }
 
@@ -101,5 +101,5 @@ double decimal_nearest(decimal d) {
         return nearest_quotient(d.digits, power);
     char text[40];
     snprintf(text, sizeof text, "%" PRIu64 "e%d", d.digits, d.exponent);
-    return strtod(text, NULL);
+    return strtod(text, nullptr);
 }

@@ -1,7 +1,6 @@
 /* Exact conversions between binary and decimal, many times as fast as printf and strtod. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct decimal {

@@ -27,8 +27,8 @@
 #define DEFINE_MATRIX(name, type)                                                                  \
     DEFINE_CLEAR(name, type)                                                                       \
     type *new_##name(job *job, size_t rows, size_t columns) {                                      \
-        type *matrix = NULL;                                                                       \
-        job_require_memory(job, (double)rows *(double)columns * sizeof *matrix->entries,           \
+        type *matrix = nullptr;                                                                    \
+        job_require_memory(job, (double)rows * (double)columns * sizeof *matrix->entries,          \
                            "an exact matrix");                                                     \
         matrix = job_alloc_cleared_by(job, 1, sizeof(type), clear_##name);                         \
         name##_init(matrix, (slong)rows, (slong)columns);                                          \
@@ -63,12 +63,12 @@ static void read_decimal(fmpq_t rational, const char *text) {
     }
     digits[count] = '\0';
     if (*text == 'e' || *text == 'E')
-        exponent += strtol(text + 1, NULL, 10);
+        exponent += strtol(text + 1, nullptr, 10);
 
     fmpz *numerator = fmpq_numref(rational);
     fmpz *power = fmpq_denref(rational);
     if (count <= 18)
-        fmpz_set_si(numerator, strtol(digits, NULL, 10));
+        fmpz_set_si(numerator, strtol(digits, nullptr, 10));
     else
         fmpz_set_str(numerator, digits, 10);
     fmpz_set_ui(power, 10);
@@ -135,7 +135,7 @@ double rational_bound(const fmpq_t rational, arf_rnd_t side) {
     fmpq_t printed;
     fmpq_init(printed);
     while (isfinite(bound)) {
-        rational_from_number(printed, (number){bound, NULL});
+        rational_from_number(printed, (number){bound, nullptr});
         if (fmpq_cmp(printed, rational) * outward >= 0)
             break;
         bound = nextafter(bound, outward * (double)INFINITY);
@@ -155,7 +155,7 @@ char *rational_text(job *job, const fmpq_t rational) {
 }
 
 number number_from_rational(job *job, const fmpq_t rational) {
-    number exact = {rational_nearest(rational), NULL};
+    number exact = {rational_nearest(rational), nullptr};
     fmpq *shortest = new_fmpq(job, 1);
     if (isfinite(exact.value))
         rational_from_number(shortest, exact);

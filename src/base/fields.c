@@ -13,7 +13,7 @@ static void move_in_memory(fields *f, void *bytes, size_t size) {
     f->size += size;
 }
 
-fields fields_measured(void) { return (fields){move_in_memory}; }
+fields fields_measured() { return (fields){move_in_memory}; }
 
 fields fields_saved_to(void *memory) { return (fields){move_in_memory, false, memory}; }
 

@@ -2,7 +2,6 @@
  */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -13,7 +12,7 @@ typedef struct fields {
     size_t size; /* of the memory passed so far */
 } fields;
 
-fields fields_measured(void);
+fields fields_measured();
 fields fields_saved_to(void *memory);
 fields fields_loaded_from(const void *memory);
 

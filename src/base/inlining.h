@@ -1,7 +1,6 @@
 /* How hot loops are compiled. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 

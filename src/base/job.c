@@ -90,7 +90,7 @@ void job_parallel(job *job, size_t count, job_task *task, void *data) {
                              .threads = 1,
                              .deadline = job->deadline,
                              .budget = job->budget,
-                             .next_report = omp_get_thread_num() == 0 ? job->next_report : NULL};
+                             .next_report = omp_get_thread_num() == 0 ? job->next_report : nullptr};
         if (run_to_end(&worker, work_through, &queue) != RLSTAB_OK &&
             !atomic_exchange(&queue.failed, true)) {
             job->status = worker.status;

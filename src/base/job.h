@@ -13,7 +13,7 @@ typedef void job_body(job *job, void *data);
 rlstab_status job_run(rlstab_context *context, job_body *body, void *data);
 
 /* The message names the place and the cause, in lower case and without a full stop. */
-_Noreturn void job_fail(job *job, rlstab_status status, const char *format, ...)
+[[noreturn]] void job_fail(job *job, rlstab_status status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
 /* Catches a failure of `body`, and frees what it had taken. On success its memory stays. */
@@ -27,7 +27,7 @@ void job_parallel(job *job, size_t count, job_task *task, void *data);
 
 /* ---- Memory ---- */
 
-/* Zeroed and aligned to 64 bytes; never NULL. */
+/* Zeroed and aligned to 64 bytes; never nullptr. */
 void *job_alloc(job *job, size_t count, size_t size) __attribute__((returns_nonnull));
 #define NEW(job, type, count) ((type *)job_alloc(job, count, sizeof(type)))
 /* As job_alloc; `clear` runs just before the block is freed. */
@@ -36,10 +36,10 @@ void *job_alloc_cleared_by(job *job, size_t count, size_t size, job_clear *clear
     __attribute__((returns_nonnull));
 void *job_copy(job *job, const void *source, size_t count, size_t size)
     __attribute__((returns_nonnull));
-/* Keeps the contents, and the block's age for job_release. `contents` may be NULL. */
+/* Keeps the contents, and the block's age for job_release. `contents` may be nullptr. */
 void *job_resize(job *job, void *contents, size_t count, size_t size)
     __attribute__((returns_nonnull));
-void job_free(job *job, const void *contents); /* optional: for large blocks; accepts NULL */
+void job_free(job *job, const void *contents); /* optional: for large blocks; accepts nullptr */
 char *job_format(job *job, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* For scratch in loops: job_release frees every block taken since job_mark. */

@@ -28,5 +28,5 @@ struct job {
 
     size_t threads;
     double deadline, budget;
-    double *next_report; /* NULL off the calling thread */
+    double *next_report; /* nullptr off the calling thread */
 };

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdarg.h>
+#include <stdckdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -32,8 +33,8 @@ static void ask_for_huge_pages(char *start, size_t bytes) {
 /* calloc, unlike aligned_alloc, leaves untouched pages unmapped. */
 static block *take_block(job *job, size_t count, size_t size) {
     size_t bytes = 0;
-    bool overflows = __builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX / 2;
-    char *allocation = overflows ? NULL : calloc(1, bytes + sizeof(block) + ALIGNMENT - 1);
+    bool overflows = ckd_mul(&bytes, count, size) || bytes > PTRDIFF_MAX / 2;
+    char *allocation = overflows ? nullptr : calloc(1, bytes + sizeof(block) + ALIGNMENT - 1);
     if (!allocation)
         job_fail(job, RLSTAB_NO_MEMORY, "out of memory: could not take another %.3g MB",
                  (double)count * (double)size / 1e6);
@@ -66,7 +67,7 @@ void *job_alloc_cleared_by(job *job, size_t count, size_t size, job_clear *clear
 }
 
 void *job_alloc(job *job, size_t count, size_t size) {
-    return job_alloc_cleared_by(job, count, size, NULL);
+    return job_alloc_cleared_by(job, count, size, nullptr);
 }
 
 void *job_copy(job *job, const void *source, size_t count, size_t size) {
@@ -100,7 +101,7 @@ void job_free(job *job, const void *contents) {
 char *job_format(job *job, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    size_t size = (size_t)vsnprintf(nullptr, 0, format, arguments) + 1;
     va_end(arguments);
     char *text = NEW(job, char, size);
     va_start(arguments, format);
@@ -115,19 +116,19 @@ void job_release(job *job, job_mark_t mark) { storage_free(job_detach(job, mark)
 
 storage *job_detach(job *job, job_mark_t mark) {
     block *newest = job->newest;
-    block *oldest = NULL;
+    block *oldest = nullptr;
     for (; job->newest && job->newest->age > mark; job->newest = oldest->older)
         oldest = job->newest;
     if (!oldest)
-        return NULL;
+        return nullptr;
     if (job->newest)
-        job->newest->newer = NULL;
-    oldest->older = NULL;
+        job->newest->newer = nullptr;
+    oldest->older = nullptr;
     return (storage *)newest;
 }
 
 void storage_free(storage *storage) {
-    for (block *gone = (block *)storage, *older = NULL; gone; gone = older) {
+    for (block *gone = (block *)storage, *older = nullptr; gone; gone = older) {
         older = gone->older;
         destroy_block(gone);
     }

@@ -9,18 +9,18 @@
 enum { WORD_DIGITS = 19, FAR_EXPONENT = 100000 };
 
 numbers numbers_new(job *job, size_t count) {
-    return (numbers){count, NEW(job, double, count), NULL};
+    return (numbers){count, NEW(job, double, count), nullptr};
 }
 
 void numbers_set_text(job *job, numbers *list, size_t index, const char *text) {
     if (!list->text)
         list->text = NEW(job, const char *, list->count);
-    list->text[index] = text ? job_copy(job, text, strlen(text) + 1, 1) : NULL;
+    list->text[index] = text ? job_copy(job, text, strlen(text) + 1, 1) : nullptr;
 }
 
 /* A decimal in a text. */
 typedef struct scanned {
-    const char *end;    /* NULL if there is none */
+    const char *end;    /* nullptr if there is none */
     size_t significant; /* digits, from the first that is not zero */
     bool is_negative;
     decimal size; /* exact up to WORD_DIGITS of them, unless far outside a double's range */
@@ -46,7 +46,7 @@ static const char *scan_exponent(const char *text, int *exponent) {
     int sign = *text == '-' ? -1 : 1, size = 0;
     text += *text == '-' || *text == '+';
     if (!is_digit(*text))
-        return NULL;
+        return nullptr;
     for (; is_digit(*text); text++)
         size = size < FAR_EXPONENT ? 10 * size + (*text - '0') : size;
     *exponent += sign * size;
@@ -67,14 +67,14 @@ static inline scanned scan_decimal(const char *text) {
     }
     if (*text == 'e' || *text == 'E')
         text = scan_exponent(text + 1, &found.size.exponent);
-    found.end = text ? past_spaces(text) : NULL;
+    found.end = text ? past_spaces(text) : nullptr;
     return found;
 }
 
 /* Also keeps exact arithmetic from meeting an exponent of a billion. A whole number may be as long
  * as its text. */
 static bool in_range(const char *text, size_t significant) {
-    long double wide = strtold(text, NULL);
+    long double wide = strtold(text, nullptr);
     return !significant || (isfinite(wide) && wide != 0);
 }
 
@@ -89,13 +89,13 @@ static const char *parse_fraction(const char *text, size_t significant, const ch
         return "divides by zero";
     if (!in_range(text, significant) || !in_range(denominator, below.significant))
         return OUT_OF_RANGE;
-    *parsed = (number){0, significant ? text : NULL};
+    *parsed = (number){0, significant ? text : nullptr};
     fmpq_t exact;
     fmpq_init(exact);
     rational_from_number(exact, *parsed);
     parsed->value = rational_nearest(exact);
     fmpq_clear(exact);
-    return NULL;
+    return nullptr;
 }
 
 static bool is_shortest(scanned found, double value) {
@@ -109,11 +109,11 @@ static bool is_shortest(scanned found, double value) {
 
 static number number_of_decimal(const char *text, scanned found) {
     if (!found.significant)
-        return (number){0, NULL};
+        return (number){0, nullptr};
     double value = found.significant > WORD_DIGITS
-                       ? strtod(text, NULL)
+                       ? strtod(text, nullptr)
                        : (found.is_negative ? -1 : 1) * decimal_nearest(found.size);
-    return (number){value, is_shortest(found, value) ? NULL : text};
+    return (number){value, is_shortest(found, value) ? nullptr : text};
 }
 
 const char *number_parse(const char *text, number *parsed) {
@@ -129,7 +129,7 @@ const char *number_parse(const char *text, number *parsed) {
     } else {
         *parsed = number_of_decimal(text, found);
     }
-    return isfinite(parsed->value) && (parsed->value != 0 || !found.significant) ? NULL
+    return isfinite(parsed->value) && (parsed->value != 0 || !found.significant) ? nullptr
                                                                                  : OUT_OF_RANGE;
 }
 

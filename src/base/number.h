@@ -3,7 +3,7 @@
 
 #include "base/job.h"
 
-/* `text` is NULL where the exact value is the double's shortest decimal. `value` is the nearest
+/* `text` is nullptr where the exact value is the double's shortest decimal. `value` is the nearest
  * double, and zero only if the number is. */
 typedef struct number {
     double value;
@@ -13,11 +13,11 @@ typedef struct number {
 typedef struct numbers {
     size_t count;
     double *value;
-    const char **text; /* NULL if no entry has any */
+    const char **text; /* nullptr if no entry has any */
 } numbers;
 
 static inline number numbers_at(const numbers *list, size_t index) {
-    return (number){list->value[index], list->text ? list->text[index] : NULL};
+    return (number){list->value[index], list->text ? list->text[index] : nullptr};
 }
 
 numbers numbers_new(job *job, size_t count);
@@ -29,7 +29,7 @@ static inline void numbers_set(job *job, numbers *list, size_t index, number ent
         numbers_set_text(job, list, index, entry.text);
 }
 
-/* Reads "0.25", "1e11" or "1/4". Gives NULL, or the reason, to follow the quoted text in a
+/* Reads "0.25", "1e11" or "1/4". Gives nullptr, or the reason, to follow the quoted text in a
  * message. `parsed->text` points into `text`. */
 const char *number_parse(const char *text, number *parsed);
 

@@ -6,8 +6,8 @@
 
 enum { CAUSE_SIZE = 900 };
 
-_Noreturn static void fail_at(place where, const value *at, rlstab_status status,
-                              const char *cause) {
+[[noreturn]] static void fail_at(place where, const value *at, rlstab_status status,
+                                 const char *cause) {
     const char *line = value_line(at) ? job_format(where.job, ", line %zu", value_line(at)) : "";
     job_fail(where.job, status, "%s%s: %s%s%s", where.source, line, where.key ? where.key : "",
              where.key ? ": " : "", cause);
@@ -50,11 +50,11 @@ const char *describe_value(job *job, const value *item) {
 
 const char *number_of_value(job *job, const value *item, number *found) {
     const rlstab_array *array = value_array(item);
-    *found = array && !array->rank ? (number){array->data[0], NULL} : value_exact(item);
-    const char *fault = isfinite(found->value) ? NULL : "is not a finite number";
+    *found = array && !array->rank ? (number){array->data[0], nullptr} : value_exact(item);
+    const char *fault = isfinite(found->value) ? nullptr : "is not a finite number";
     if (rlstab_text(item))
         fault = number_parse(rlstab_text(item), found);
-    return fault ? job_format(job, "%s %s", describe_value(job, item), fault) : NULL;
+    return fault ? job_format(job, "%s %s", describe_value(job, item), fault) : nullptr;
 }
 
 number read_number(place where, const value *item) {
@@ -69,7 +69,7 @@ size_t read_whole(place where, const value *item, size_t least, size_t most) {
     number found = read_number(where, item);
     if (found.value > (double)most)
         place_fail(where, item, "%.15g is past the limit of %zu", found.value, most);
-    if (found.value < (double)least || number_compare(found, (number){floor(found.value), NULL}))
+    if (found.value < (double)least || number_compare(found, (number){floor(found.value), nullptr}))
         place_fail(where, item, "%s is not a whole number from %zu up",
                    number_text(where.job, found), least);
     return (size_t)found.value;
@@ -100,8 +100,8 @@ static void walk(place where, const value *item, tensor *t, size_t depth, size_t
                    "found %s where the first row has a list of %zu",
                    describe_value(where.job, item), t->shape[depth]);
     if (is_entry) {
-        number entry = {0, NULL};
-        const char *fault = t->entries.value ? number_of_value(where.job, item, &entry) : NULL;
+        number entry = {0, nullptr};
+        const char *fault = t->entries.value ? number_of_value(where.job, item, &entry) : nullptr;
         if (fault)
             place_fail(indexed(where, t, depth, *position), item, "%s", fault);
         if (t->entries.value)
@@ -118,12 +118,12 @@ static void walk(place where, const value *item, tensor *t, size_t depth, size_t
 }
 
 tensor read_tensor(place where, const value *item) {
-    tensor t = {0};
+    tensor t = {};
     const rlstab_array *array = value_array(item);
     if (array) {
         t = (tensor){array->rank,
                      {array->shape[0], array->shape[1], array->shape[2]},
-                     {rlstab_count(item), (double *)array->data, NULL},
+                     {rlstab_count(item), (double *)array->data, nullptr},
                      true};
     } else {
         for (const value *first = item; is_sequence(first); first = rlstab_item(first, 0)) {
@@ -170,7 +170,7 @@ static void put_slice(value *parent, const char *key, const tensor *t, size_t de
     }
     value *list = put_list(parent, key);
     for (size_t i = 0; i < t->shape[depth]; i++)
-        put_slice(list, NULL, t, depth + 1, position);
+        put_slice(list, nullptr, t, depth + 1, position);
 }
 
 void put_tensor(value *parent, const char *key, const tensor *t) {

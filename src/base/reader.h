@@ -9,15 +9,16 @@ typedef struct place {
     const char *key;
 } place;
 
-/* Fails with "source, line 3: key: ...". `at` gives the line, and may be NULL. */
-_Noreturn void place_fail(place where, const value *at, const char *format, ...)
+/* Fails with "source, line 3: key: ...". `at` gives the line, and may be nullptr. */
+[[noreturn]] void place_fail(place where, const value *at, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 /* The same, for input past a limit. */
-_Noreturn void place_too_large(place where, const value *at, const char *format, ...)
+[[noreturn]] void place_too_large(place where, const value *at, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 const char *describe_value(job *job, const value *item); /* 'true', '"abc"', 'a list' */
 
-/* A finite number, or text that spells one. Gives NULL, or a sentence that says what is wrong. */
+/* A finite number, or text that spells one. Gives nullptr, or a sentence that says what is wrong.
+ */
 const char *number_of_value(job *job, const value *item, number *found);
 number read_number(place where, const value *item);
 size_t read_whole(place where, const value *item, size_t least, size_t most);

@@ -1,7 +1,6 @@
 /* Text that is cut short, or comes from a file's bytes, may not be the UTF-8 that JSON needs. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 
 bool is_utf8(const char *text, size_t size);

@@ -69,21 +69,18 @@ static void *take(tree *t, size_t bytes) {
 }
 
 static char *keep_text(tree *t, const char *text) {
-    return text ? memcpy(take(t, strlen(text) + 1), text, strlen(text) + 1) : NULL;
+    return text ? memcpy(take(t, strlen(text) + 1), text, strlen(text) + 1) : nullptr;
 }
 
 static void free_tree(tree *t) {
-    for (chunk *gone = t ? t->newest : NULL, *older = NULL; gone; gone = older) {
+    for (chunk *gone = t ? t->newest : nullptr, *older = nullptr; gone; gone = older) {
         older = gone->older;
         free(gone);
     }
     free(t);
 }
 
-static void free_owned_tree(void *owner, size_t count) {
-    (void)count;
-    free_tree(*(tree **)owner);
-}
+static void free_owned_tree(void *owner, size_t) { free_tree(*(tree **)owner); }
 
 static value *with_members(value *container, tree *t) {
     container->members = take(t, sizeof(members));
@@ -104,7 +101,7 @@ value *value_new(job *job) {
 
 void value_free(value *root) { job_free(root->members->tree->job, root->members->tree->owner); }
 
-void value_detach(value *root) { *root->members->tree->owner = NULL; }
+void value_detach(value *root) { *root->members->tree->owner = nullptr; }
 
 void rlstab_result_free(rlstab_value *result) {
     if (result)
@@ -116,7 +113,7 @@ value *value_member(value *object, const char *key) { return (value *)rlstab_get
 static value *put(value *parent, const char *key, rlstab_kind kind) {
     members *siblings = parent->members;
     tree *t = siblings->tree;
-    value *item = key ? value_member(parent, key) : NULL;
+    value *item = key ? value_member(parent, key) : nullptr;
     if (!item) {
         if (siblings->count == siblings->capacity) {
             siblings->capacity = siblings->capacity ? 2 * siblings->capacity : 6;
@@ -141,7 +138,7 @@ void put_boolean(value *parent, const char *key, bool truth) {
 }
 
 void put_number(value *parent, const char *key, double real) {
-    put_exact(parent, key, (number){real, NULL});
+    put_exact(parent, key, (number){real, nullptr});
 }
 
 void put_exact(value *parent, const char *key, number exact) {
@@ -158,7 +155,7 @@ __attribute__((format(printf, 3, 0))) static void
 put_formatted(value *parent, const char *key, const char *format, va_list arguments) {
     va_list measured;
     va_copy(measured, arguments);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, measured) + 1;
+    size_t size = (size_t)vsnprintf(nullptr, 0, format, measured) + 1;
     va_end(measured);
     char *text = take(parent->members->tree, size);
     vsnprintf(text, size, format, arguments);
@@ -180,7 +177,7 @@ void add_note(value *result, const char *format, ...) {
     value *notes = value_member(result, "notes");
     va_list arguments;
     va_start(arguments, format);
-    put_formatted(notes ? notes : put_list(result, "notes"), NULL, format, arguments);
+    put_formatted(notes ? notes : put_list(result, "notes"), nullptr, format, arguments);
     va_end(arguments);
 }
 
@@ -251,11 +248,11 @@ bool value_equal(const value *a, const value *b) {
 }
 
 number value_exact(const value *real) {
-    return rlstab_kind_of(real) == RLSTAB_NUMBER ? real->exact : (number){NAN, NULL};
+    return rlstab_kind_of(real) == RLSTAB_NUMBER ? real->exact : (number){NAN, nullptr};
 }
 
 const rlstab_array *value_array(const value *array) {
-    return rlstab_kind_of(array) == RLSTAB_ARRAY ? array->array : NULL;
+    return rlstab_kind_of(array) == RLSTAB_ARRAY ? array->array : nullptr;
 }
 
 rlstab_kind rlstab_kind_of(const rlstab_value *value) { return value ? value->kind : RLSTAB_NULL; }
@@ -266,11 +263,11 @@ static bool has_members(const value *item) {
 
 const rlstab_value *rlstab_get(const rlstab_value *object, const char *key) {
     if (rlstab_kind_of(object) != RLSTAB_OBJECT || !key)
-        return NULL;
+        return nullptr;
     for (size_t i = 0; i < object->members->count; i++)
         if (strcmp(object->members->items[i]->key, key) == 0)
             return object->members->items[i];
-    return NULL;
+    return nullptr;
 }
 
 size_t rlstab_count(const rlstab_value *value) {
@@ -285,10 +282,10 @@ size_t rlstab_count(const rlstab_value *value) {
 
 const rlstab_value *rlstab_item(const rlstab_value *value, size_t index) {
     return has_members(value) && index < value->members->count ? value->members->items[index]
-                                                               : NULL;
+                                                               : nullptr;
 }
 
-const char *rlstab_key(const rlstab_value *member) { return member ? member->key : NULL; }
+const char *rlstab_key(const rlstab_value *member) { return member ? member->key : nullptr; }
 
 bool rlstab_boolean(const rlstab_value *value) {
     return rlstab_kind_of(value) == RLSTAB_BOOLEAN && value->truth;
@@ -297,9 +294,9 @@ bool rlstab_boolean(const rlstab_value *value) {
 double rlstab_number(const rlstab_value *value) { return value_exact(value).value; }
 
 const char *rlstab_text(const rlstab_value *value) {
-    return rlstab_kind_of(value) == RLSTAB_TEXT ? value->text : NULL;
+    return rlstab_kind_of(value) == RLSTAB_TEXT ? value->text : nullptr;
 }
 
 const double *rlstab_numbers(const rlstab_value *array) {
-    return value_array(array) ? array->array->data : NULL;
+    return value_array(array) ? array->array->data : nullptr;
 }

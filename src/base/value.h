@@ -13,7 +13,7 @@ void value_free(value *root);   /* optional: the job frees it otherwise */
 void value_detach(value *root); /* the root now outlives its job, until rlstab_result_free */
 
 /* Each sets `key` in an object, replacing an earlier value in its place, or appends to a list if
- * `key` is NULL. Keys, text and arrays are copied, and text is mended into UTF-8. */
+ * `key` is nullptr. Keys, text and arrays are copied, and text is mended into UTF-8. */
 void put_null(value *parent, const char *key);
 void put_boolean(value *parent, const char *key, bool truth);
 void put_number(value *parent, const char *key, double real);
@@ -21,7 +21,7 @@ void put_exact(value *parent, const char *key, number exact); /* a fraction is w
 void put_text(value *parent, const char *key, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 void put_string(value *parent, const char *key, const char *text); /* as put_text with "%s" */
-/* Returns the copy; with NULL `data`, zeros to fill in (which any thread may do). */
+/* Returns the copy; with nullptr `data`, zeros to fill in (which any thread may do). */
 double *put_array(value *parent, const char *key, const double *data, size_t count);
 value *put_list(value *parent, const char *key);
 value *put_object(value *parent, const char *key);
@@ -36,7 +36,7 @@ void add_note(value *result, const char *format, ...) __attribute__((format(prin
 value *value_member(value *object, const char *key); /* as rlstab_get, to add to */
 bool value_equal(const value *a, const value *b);    /* numbers by their exact values */
 number value_exact(const value *real);
-const rlstab_array *value_array(const value *array); /* its shape; NULL for another kind */
+const rlstab_array *value_array(const value *array); /* its shape; nullptr for another kind */
 
 /* For readers: the line that values put from now on came from, and that of a value (0 if none). */
 void value_set_line(value *root, size_t line);

@@ -11,7 +11,7 @@
 static const double NEGLIGIBLE = 1e-9;
 
 matrix *number_matrix(job *job, double x) {
-    return matrix_of_number((algebra){job, DOUBLES, 0}, (number){x, NULL});
+    return matrix_of_number((algebra){job, DOUBLES, 0}, (number){x, nullptr});
 }
 
 matrix *matrix_times(double factor, const matrix *m) {
@@ -41,7 +41,7 @@ eigenpairs eigenpairs_of(const matrix *a, const matrix *b) {
                   LAPACKE_dsygv(LAPACK_COL_MAJOR, 1, 'V', 'L', n, found.vectors->entries, n,
                                 matrix_dense(b)->entries, n, found.values) != 0 ||
                   !isfinite(largest_magnitude(found.values, a->rows))))
-        found.values = NULL;
+        found.values = nullptr;
     return found;
 }
 

@@ -191,7 +191,7 @@ q_lyapunov find_norm(const q_samples *t, const norm_goal *goal) {
     if (n == 0)
         return s.best;
     if (!eigenpairs_of(t->gram, t->gram).values)
-        return (q_lyapunov){0};
+        return (q_lyapunov){};
     choose_start(&s);
     double *point = NEW(job, double, count);
     for (size_t i = 0; i < n; i++)
@@ -208,7 +208,7 @@ q_lyapunov find_norm(const q_samples *t, const norm_goal *goal) {
             break;
     }
     if (!(s.rate > 0))
-        return (q_lyapunov){0};
+        return (q_lyapunov){};
     s.lowers_bound = true;
     s.merit = INFINITY;
     for (int stage = 0; goal->noise && stage < BOUND_STAGES; stage++) {

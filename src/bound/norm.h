@@ -13,5 +13,5 @@ typedef struct norm_goal {
     double duration;
 } norm_goal;
 
-/* The table has one phase and no constant. `form` is NULL if no function was found to fall. */
+/* The table has one phase and no constant. `form` is nullptr if no function was found to fall. */
 q_lyapunov find_norm(const q_samples *t, const norm_goal *goal);

@@ -56,7 +56,7 @@ static matrix *deviation_matrix(const q_samples *t) {
     const matrix *inverse = matrix_solve(
         matrix_add(matrix_subtract(identity, moves), matrix_multiply(ones, uniform)), identity);
     if (!inverse)
-        return NULL;
+        return nullptr;
     const matrix *frequencies = matrix_multiply(uniform, inverse);
     return matrix_subtract(inverse, matrix_multiply(ones, matrix_multiply(frequencies, inverse)));
 }
@@ -66,7 +66,7 @@ static matrix *lever_multipliers(const q_samples *t, const matrix *levers, const
     for (size_t phase = 0; phase < t->phases; phase++) {
         job_mark_t mark = job_mark(t->algebra.job);
         const matrix *own = balanced_multipliers(
-            t, row_as_matrix(levers, phase, t->groups, t->width), metric, NULL);
+            t, row_as_matrix(levers, phase, t->groups, t->width), metric, nullptr);
         cblas_dcopy((int)t->groups, own->entries, 1, matrix_entry(all, phase * t->groups), 1);
         job_release(t->algebra.job, mark);
     }

@@ -74,13 +74,13 @@ search_outcome find_bounded_moments(job *job, const problem *p, double operation
     search_outcome obstacle = search_obstacle(job, p, operations);
     if (obstacle != NOT_FOUND)
         return obstacle;
-    const q_samples *t = q_samples_new((algebra){job, DOUBLES, 0}, p, NULL);
+    const q_samples *t = q_samples_new((algebra){job, DOUBLES, 0}, p, nullptr);
     const q_samples *independent = q_samples_independent(t);
     for (size_t trial = 0; trial < trial_count(t); trial++) {
         job_mark_t mark = job_mark(job);
         norm_goal goal = trial_goal(t, trial, operations);
         q_lyapunov norm = find_norm(independent, &goal);
-        fitted f = {0};
+        fitted f = {};
         if (norm.form)
             f = fit_to_phases(t, &norm, problem_constant_step(p), clear_rate(t));
         if (f.rate > 0) {
@@ -167,7 +167,8 @@ search_outcome find_error_curve(job *job, const problem *p, const matrix *centre
                                 q_curve *curve, value *evidence) {
     const q_samples *t = q_samples_new(centre->algebra, p, centre);
     const q_samples *independent = q_samples_independent(t);
-    const q_samples *homogeneous = q_samples_independent(q_samples_new(centre->algebra, p, NULL));
+    const q_samples *homogeneous =
+        q_samples_independent(q_samples_new(centre->algebra, p, nullptr));
     double step = problem_constant_step(p), least = INFINITY;
     norm_goal tuned = {.operations = NORM_EFFORT * operations,
                        .enough = INFINITY,

@@ -24,8 +24,7 @@ static verdict refuse_reference(job *job, const problem *p, value *result) {
     return UNDECIDED;
 }
 
-static void propose_equal_weights(job *job, void *data, value *claim, value *evidence) {
-    (void)job;
+static void propose_equal_weights(job *, void *data, value *claim, value *evidence) {
     put_verdicts(data, STABLE, UNDECIDED, true, claim);
     put_text(evidence, "kind", "equal-weights");
 }

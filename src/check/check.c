@@ -94,7 +94,7 @@ void command_check(job *job, const problem *p, value *result) {
                          "the weights never changes. Its zero eigenvalue is left out.");
     /* A proof about the mean alone must not replace the run's verdict from floating point. */
     if (of_run != UNDECIDED && !pr->sampled)
-        pr->proof.claim = NULL;
+        pr->proof.claim = nullptr;
     prover_finish(pr);
     put_summary(job, p, found, result);
 }

@@ -15,7 +15,7 @@ typedef struct checking {
     job *job;
     const problem *problem;
     const dynamics *mean;
-    const pencil *pencil; /* NULL but for tabular differential TD */
+    const pencil *pencil; /* nullptr but for tabular differential TD */
     double step;          /* 0 for the ODE */
     bool has_classes;     /* several, which leave eigenvalues at zero */
     modes modes;
@@ -62,7 +62,7 @@ static void put_limit(const checking *c) {
             "The mean dynamics have one limit, but it could not be computed in double precision.");
         return;
     }
-    double *weights = put_array(c->result, "fixed_point", NULL, p->features.count);
+    double *weights = put_array(c->result, "fixed_point", nullptr, p->features.count);
     double plain_rate = dynamics_weights(p, c->mean, x, weights);
     if (p->has_reward_rate)
         put_number(c->result, "reward_rate", c->pencil ? rate : plain_rate);
@@ -94,7 +94,7 @@ static const char *put_mode_states(const checking *c) {
     for (size_t i = 0; i < n; i++)
         if (cabs(c->modes.vector[i]) >= least) {
             states[count++] = c->mean->coordinates[i];
-            put_state(list, NULL, c->problem->model, c->mean->coordinates[i]);
+            put_state(list, nullptr, c->problem->model, c->mean->coordinates[i]);
         }
     return job_format(c->job, "state%s %s", count == 1 ? "" : "s",
                       states_label(c->job, c->problem->model, states, count));

@@ -48,7 +48,7 @@ output *modes_prepare(job *job, const problem *p, const dynamics *mean) {
     if (settings_given(s, OPTION_LYAPUNOV))
         require_listable(job, p, mean, OPTION_LYAPUNOV);
     if (!s->modes)
-        return NULL;
+        return nullptr;
     require_listable(job, p, mean, OPTION_MODES);
     return output_open(job, s->modes);
 }
@@ -85,14 +85,14 @@ typedef struct listing {
 
 static void put_mode(job *job, listing *l, const matrix *mode, value *rows) {
     for (size_t i = 0; i < mode->rows; i++) {
-        value *row = put_list(rows, NULL);
+        value *row = put_list(rows, nullptr);
         for (size_t k = i * mode->columns; k < (i + 1) * mode->columns; k++) {
-            number entry = l->field == DOUBLES ? (number){matrix_doubles(mode)[k], NULL}
+            number entry = l->field == DOUBLES ? (number){matrix_doubles(mode)[k], nullptr}
                                                : number_from_rational(job, matrix_entry(mode, k));
             l->characters += entry.text ? (double)strlen(entry.text) : 0;
             if (!isfinite(entry.value) || l->characters > MOST_EXACT_CHARACTERS)
                 job_fail(job, RLSTAB_TOO_LARGE, "the modes' entries are too large to write");
-            put_exact(row, NULL, entry);
+            put_exact(row, nullptr, entry);
         }
     }
 }
@@ -103,19 +103,20 @@ static void list_modes(job *job, void *data) {
     const dynamics *mean = problem_dynamics((algebra){job, l->field, 0}, p);
     l->document = value_new(job);
     put_boolean(l->document, "exact", l->field == RATIONALS);
-    double *coordinates = put_array(l->document, "coordinates", NULL, mean->size - mean->further);
+    double *coordinates =
+        put_array(l->document, "coordinates", nullptr, mean->size - mean->further);
     for (size_t i = 0; i < mean->size - mean->further; i++)
         coordinates[i] = mean->coordinates[i];
     value *policies = put_list(l->document, "policies");
-    value *references = mean->ends_in_reference ? put_list(l->document, "references") : NULL;
+    value *references = mean->ends_in_reference ? put_list(l->document, "references") : nullptr;
     value *matrices = put_list(l->document, "matrices");
     for (size_t index = 0; index < (size_t)mode_count(mean); index++) {
         job_mark_t mark = job_mark(job);
         const uint32_t *policy = policy_at(job, mean, index);
-        put_policy(p->model, mean, policy, put_list(policies, NULL));
+        put_policy(p->model, mean, policy, put_list(policies, nullptr));
         if (references)
-            put_number(references, NULL, mean->choice_pair[policy[mean->groups - 1]]);
-        put_mode(job, l, mode_of(p, mean, policy), put_list(matrices, NULL));
+            put_number(references, nullptr, mean->choice_pair[policy[mean->groups - 1]]);
+        put_mode(job, l, mode_of(p, mean, policy), put_list(matrices, nullptr));
         job_release(job, mark);
         job_poll(job);
     }
@@ -174,11 +175,11 @@ void put_lyapunov(job *job, const problem *p, const dynamics *mean, value *resul
     put_number(object, "depth", (double)v.depth);
     put_number(object, "rate", v.rate);
     truncated_lyapunov_values(job, &v, matrix_dense(mean->initial)->entries,
-                              put_array(object, "values", NULL, v.depth + 1));
-    value *ball = size == 2 ? put_list(object, "unit_ball") : NULL;
+                              put_array(object, "values", nullptr, v.depth + 1));
+    value *ball = size == 2 ? put_list(object, "unit_ball") : nullptr;
     for (int k = 0; ball && k < BOUNDARY_POINTS; k++)
         truncated_lyapunov_boundary(job, &v, 2 * M_PI * k / BOUNDARY_POINTS,
-                                    put_array(ball, NULL, NULL, 2));
+                                    put_array(ball, nullptr, nullptr, 2));
     add_note(result, "`lyapunov` is a truncated sum, which alone proves nothing: the verdict does "
                      "not rest on it.");
 }

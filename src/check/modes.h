@@ -5,7 +5,7 @@
 #include "rules/rule.h"
 
 /* Refuses --modes or --lyapunov where they do not apply or the modes are too many. Gives the file
- * of --modes, or NULL. */
+ * of --modes, or nullptr. */
 output *modes_prepare(job *job, const problem *p, const dynamics *mean);
 /* As a set of matrices that `jsr` reads, with the policy of each. */
 void write_modes(job *job, const problem *p, output *file, value *result);

@@ -7,8 +7,7 @@
 /* In multiplications, of which a core does about 1e10 a second. */
 static const double VERDICT_WORK = 2e11, FIGURE_WORK = 4e10, EXTRA_WORK = 2e9;
 
-static void propose_forms(job *job, void *data, value *claim, value *evidence) {
-    (void)claim;
+static void propose_forms(job *job, void *data, value *, value *evidence) {
     const probe *found = data;
     require_affordable_moments(job, found->moments, 1);
     put_text(evidence, "kind", "second-moment-forms");
@@ -99,7 +98,7 @@ verdict check_moments(prover *pr, const dynamics *mean, verdict of_mean) {
     const problem *p = pr->proof.problem;
     const char *obstacle = moments_obstacle(job, p, mean);
     double work = VERDICT_WORK, step = problem_constant_step(p);
-    const moments *m = obstacle ? NULL : moments_of_problem(p, mean, &work);
+    const moments *m = obstacle ? nullptr : moments_of_problem(p, mean, &work);
     if (!m) {
         add_note(pr->result, "The sampled run was not tested exactly, since %s.",
                  obstacle ? obstacle : "its updates overflow");

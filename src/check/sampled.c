@@ -7,8 +7,7 @@ void prefix_text(job *job, value *result, const char *key, const char *sentence)
     put_text(result, key, "%s%s", sentence, old ? job_format(job, " %s", old) : "");
 }
 
-static void propose_convex_update(job *job, void *data, value *claim, value *evidence) {
-    (void)job, (void)data, (void)claim;
+static void propose_convex_update(job *, void *, value *, value *evidence) {
     put_text(evidence, "kind", "convex-update");
 }
 
@@ -29,7 +28,7 @@ verdict check_convex_update(prover *pr) {
     job *job = pr->proof.job;
     const problem *p = pr->proof.problem;
     if (p->rule->stays_bounded && p->rule->stays_bounded(p)) {
-        prover_attempt_sampled(pr, propose_convex_update, NULL);
+        prover_attempt_sampled(pr, propose_convex_update, nullptr);
         prefix_text(job, pr->result, "reason",
                     "Each sampled update averages the old value with a discounted target, so every "
                     "run stays bounded.");
@@ -38,8 +37,7 @@ verdict check_convex_update(prover *pr) {
     return UNDECIDED;
 }
 
-static void propose_copy(job *job, void *found, value *claim, value *evidence) {
-    (void)job, (void)claim;
+static void propose_copy(job *, void *found, value *, value *evidence) {
     put_members(evidence, found);
 }
 

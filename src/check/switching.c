@@ -15,7 +15,7 @@
 static bool conserves_constants(job *job, const problem *p) {
     const model *m = p->model;
     if (!p->features.tabular || p->has_reward_rate || p->settings.regularization.value != 0 ||
-        number_compare(p->settings.discount, (number){1, NULL}) != 0)
+        number_compare(p->settings.discount, (number){1, nullptr}) != 0)
         return false;
     bool *sampled = NEW(job, bool, m->states);
     for (size_t k = 0; k < p->chain->pair_count; k++) {
@@ -111,8 +111,7 @@ typedef struct divergence {
     witness witness;
 } divergence;
 
-static void propose_divergence(job *job, const void *data, value *part) {
-    (void)job;
+static void propose_divergence(job *, const void *data, value *part) {
     const divergence *found = data;
     put_witness_evidence(found->mean, &found->witness, part);
 }
@@ -125,7 +124,7 @@ static witness seek_witness(switching_prover *sp, const dynamics *mean) {
     if (!found.witness.length || switching_attempt(sp, WITNESS_PART, propose_divergence, &found))
         return found.witness;
     bool is_untested = !sp->family.mean || sp->prover->was_too_large;
-    return is_untested && !found.witness.is_close ? found.witness : (witness){0};
+    return is_untested && !found.witness.is_close ? found.witness : (witness){};
 }
 
 /* The proved facts, unless floating point has a verdict or bounds that the checker did not pass. */
@@ -158,11 +157,11 @@ static void put_growing_product(const switching_prover *sp, const dynamics *mean
     const proof *p = &sp->prover->proof;
     const value *proved = rlstab_get(rlstab_get(sp->evidence, "lower"), "policies");
     size_t length = sp->facts.lower > 0 ? rlstab_count(proved) : worst->policy && worst->lower > 0;
-    value *policies = length ? put_list(result, "growing_product") : NULL;
+    value *policies = length ? put_list(result, "growing_product") : nullptr;
     for (size_t k = 0; k < length; k++)
         put_policy(p->problem->model, mean,
                    sp->facts.lower > 0 ? policy_of(p, mean, rlstab_item(proved, k)) : worst->policy,
-                   put_list(policies, NULL));
+                   put_list(policies, nullptr));
 }
 
 static void put_one_step_norm(job *job, const dynamics *mean, const family *f, double step,
@@ -207,7 +206,7 @@ verdict check_switching(prover *pr, const dynamics *mean) {
     if (material && sp->facts.upper < 0)
         put_copy(material, "norm", rlstab_get(sp->evidence, "upper"));
     verdict seeming = judge(job, p, &growth);
-    witness diverging = {0};
+    witness diverging = {};
     if (seeming == UNDECIDED && sp->facts.verdict == UNDECIDED)
         diverging = seek_witness(sp, mean);
     if (diverging.length)

@@ -19,7 +19,7 @@ static const double ROUNDING = 1e-6, CLAIM_ROOM = 1e-12;
 
 typedef struct error_bound {
     prover *prover;
-    const value *evidence; /* NULL if there is no bound */
+    const value *evidence; /* nullptr if there is no bound */
     q_curve curve;
     bool is_interval;
     search_outcome outcome; /* of the search for a Lyapunov function */
@@ -29,7 +29,7 @@ static void require_supported(job *job, const problem *p) {
     const settings *s = &p->settings;
     settings_require(job, s, OPTION_STEP_SIZE);
     settings_require(job, s, OPTION_STEPS);
-    if (!q_samples_describe(problem_at(job, p, OPTION_STEP_SIZE, (number){1, NULL})))
+    if (!q_samples_describe(problem_at(job, p, OPTION_STEP_SIZE, (number){1, nullptr})))
         job_fail(job, RLSTAB_BAD_INPUT,
                  "bound is for --algorithm q-learning without --eta; for this rule, `check` gives "
                  "a verdict and `simulate` the weights after --steps");
@@ -40,7 +40,7 @@ static void require_supported(job *job, const problem *p) {
                  s->step_size.text);
 }
 
-/* Puts `fixed_point`, and gives its coordinates or NULL. */
+/* Puts `fixed_point`, and gives its coordinates or nullptr. */
 static const matrix *find_centre(job *job, const problem *p, value *result) {
     algebra doubles = {job, DOUBLES, 0};
     const dynamics *mean = problem_dynamics(doubles, p);
@@ -48,7 +48,7 @@ static const matrix *find_centre(job *job, const problem *p, value *result) {
     const double *x = family_fixed_point(job, &f, finite_entries(job, matrix_dense(mean->drive)),
                                          finite_entries(job, matrix_dense(mean->choice_offset)));
     if (!x)
-        return NULL;
+        return nullptr;
     matrix_apply(
         mean->basis, 1, x,
         put_array(result, "fixed_point", matrix_dense(mean->origin)->entries, p->features.count));
@@ -82,7 +82,7 @@ static error_bound find_bound(prover *pr) {
     double operations = is_convex ? QUICK_OPERATIONS : MOST_OPERATIONS;
     error_bound b = {pr, .outcome = search_obstacle(job, p, operations)};
     bool searches = b.outcome == NOT_FOUND && mean_contracts(job, p);
-    const matrix *centre = searches || is_convex ? find_centre(job, p, pr->result) : NULL;
+    const matrix *centre = searches || is_convex ? find_centre(job, p, pr->result) : nullptr;
     value *evidence = value_new(job);
     if (searches && centre)
         b.outcome = find_error_curve(job, p, centre, QUICK_OPERATIONS, &b.curve, evidence);
@@ -125,7 +125,7 @@ static void offer_for_proof(error_bound *b) {
     prover *pr = b->prover;
     if (b->evidence && !prover_try(pr, prove, b) && pr->proof.settings->proof != PROOF_OFF &&
         !pr->was_too_large)
-        b->evidence = NULL;
+        b->evidence = nullptr;
 }
 
 static error_bound best_bound(job *job, prover *pr) {
@@ -209,8 +209,8 @@ static void keep_curve(job *job, const error_bound *b, value *material) {
     size_t count = 1;
     for (uint64_t at = 0; at < last; at = next_log_spaced_step(at))
         count++;
-    double *steps = put_array(material, "steps", NULL, count);
-    double *bounds = put_array(material, "bounds", NULL, count);
+    double *steps = put_array(material, "steps", nullptr, count);
+    double *bounds = put_array(material, "bounds", nullptr, count);
     for (size_t i = 0; i < count; i++, step = next_log_spaced_step(step)) {
         steps[i] = (double)(step < last ? step : last);
         bounds[i] = bound_at(job, b, (uint64_t)steps[i]);
@@ -219,7 +219,7 @@ static void keep_curve(job *job, const error_bound *b, value *material) {
 
 void command_bound(job *job, const problem *p, value *result) {
     require_supported(job, p);
-    output *file = p->settings.output ? output_open(job, p->settings.output) : NULL;
+    output *file = p->settings.output ? output_open(job, p->settings.output) : nullptr;
     put_null(result, "rms_error");
     prover *pr = prover_new(job, p, result);
     error_bound b = best_bound(job, pr);

@@ -18,4 +18,5 @@ void command_jsr(job *job, const settings *s, const tensor *matrices, value *res
 void command_verify(job *job, const char *path, value *result);
 void command_compare(job *job, const model *m, const settings *s, value *result);
 void command_rules(value *result);
-void command_search(job *job, const model *m, const settings *s, value *result); /* m may be NULL */
+void command_search(job *job, const model *m, const settings *s,
+                    value *result); /* m may be nullptr */

@@ -16,7 +16,7 @@ void command_rules(value *result) {
         value *options = put_list(row, "options");
         for (option_id id = 0; id < OPTION_COUNT; id++)
             if (r->parameters & OPTION_BIT(id))
-                put_text(options, NULL, "--%s", option_name(id));
+                put_text(options, nullptr, "--%s", option_name(id));
         put_text(row, "paper", "%s", r->paper);
     }
 }
@@ -36,7 +36,7 @@ static void add_row(job *job, void *data) {
     const problem *p = problem_new(job, e->model, &e->settings);
     problem_describe(job, p, whole);
     command_check(job, p, whole);
-    value *row = put_object(e->rows, NULL);
+    value *row = put_object(e->rows, nullptr);
     put_text(row, "algorithm", "%s", p->rule->name);
     for (size_t i = 0; i < sizeof COLUMNS / sizeof *COLUMNS; i++)
         put_copy(row, COLUMNS[i], rlstab_get(whole, COLUMNS[i]));
@@ -101,7 +101,7 @@ void command_compare(job *job, const model *m, const settings *s, value *result)
         if (job_try(job, add_row, &(entry){m, settings_for(job, rule_at(i), s), rows}) !=
             RLSTAB_OK) {
             value *alike = value_member(omitted, job_message(job));
-            put_text(alike ? alike : put_list(omitted, job_message(job)), NULL, "%s",
+            put_text(alike ? alike : put_list(omitted, job_message(job)), nullptr, "%s",
                      rule_at(i)->name);
         }
         job_poll(job);

@@ -12,14 +12,14 @@ static void put_states_where(value *result, const char *key, const model *m, con
     value *list = put_list(result, key);
     for (size_t state = 0; state < m->states; state++)
         if ((!is_in || is_in[state]) && !(is_out && is_out[state]))
-            put_state(list, NULL, m, state);
+            put_state(list, nullptr, m, state);
 }
 
 static void put_distribution(job *job, void *data) {
     const inspection *seen = data;
     const chain *c = seen->chain;
     const double *visited = matrix_doubles(state_distribution((algebra){job, DOUBLES, 0}, c));
-    double *all = put_array(seen->result, "distribution", NULL, c->model->states);
+    double *all = put_array(seen->result, "distribution", nullptr, c->model->states);
     for (size_t i = 0; i < c->state_count; i++)
         all[c->states[i]] = visited[i];
 }
@@ -84,7 +84,7 @@ void command_inspect(job *job, const model *m, value *result) {
     if (m->has_discount)
         put_number(result, "discount", m->discount.value);
     put_number(result, "visited", (double)c->state_count);
-    put_states_where(result, "terminal", m, m->terminal, NULL);
+    put_states_where(result, "terminal", m, m->terminal, nullptr);
     put_states_where(result, "transient", m, c->reachable, c->visited);
     put_long_run(job, c, result);
     put_coverage(job, c, result);

@@ -83,7 +83,7 @@ static chain_search chain_search_of(job *job, const settings *s) {
                  "search --states needs decaying steps and, under --clock local, an exponent below "
                  "1 as in "
                  "--step-size 'n^-0.6'; with steps like 1/n that clock is provably stable");
-    number ratio = settings_given(s, OPTION_MAX_RATIO) ? s->max_ratio : (number){INFINITY, NULL};
+    number ratio = settings_given(s, OPTION_MAX_RATIO) ? s->max_ratio : (number){INFINITY, nullptr};
     return (chain_search){s->states, ratio, s->clock == LOCAL_CLOCK ? 1 - exponent : 1};
 }
 
@@ -96,7 +96,7 @@ static bool try_summit(job *job, const settings *s, const chain_search *search, 
     const value *document = two_action_document(job, chain.transitions, chain.distribution);
     double time_left = job_time_left(job);
     const char *const extra[] = {"algorithm", "differential-td", "over", "eta", "exact", "true",
-                                 NULL};
+                                 nullptr};
     const value *region =
         judge(job, document, settings_for(job, s, "region", extra), command_region);
     job_set_time_limit(job, time_left);
@@ -141,7 +141,7 @@ static void search_chains(job *job, const settings *s, value *result) {
 
 static summit fastest_growth(job *job, const settings *s, const behavior_search *search) {
     landscape land = behavior_landscape(search);
-    summit best = {-INFINITY, NULL};
+    summit best = {-INFINITY, nullptr};
     for (size_t round = 0; round < BEHAVIOR_ROUNDS && (!round || job_time_left(job) > 0); round++) {
         const summit *tops = climb_round(job, &land, s->seed, round);
         for (size_t i = 0; i < STARTS_A_ROUND; i++) {
@@ -169,15 +169,15 @@ static void search_behavior(job *job, const model *m, const settings *s, value *
     const behavior_search *search = behavior_search_new(job, p, s->floor);
     summit best = fastest_growth(job, s, search);
     bool was_cut_short = job_time_left(job) == 0;
-    const char *const extra[] = {"mean", "true", NULL};
-    const value *checked = NULL;
+    const char *const extra[] = {"mean", "true", nullptr};
+    const value *checked = nullptr;
     for (int digits = FEWEST_DIGITS; digits <= MOST_DIGITS; digits += 3) {
         value *document = value_new(job);
         model_to_document(behavior_model(job, search, best.x, digits), document);
         settings asked =
             settings_for(job, s, "check", extra + (problem_constant_step(p) > 0 ? 0 : 2));
         const char *certificate = asked.certificate;
-        asked.certificate = NULL; /* for a model that is kept */
+        asked.certificate = nullptr; /* for a model that is kept */
         checked = judge(job, document, asked, command_check);
         if (strcmp(rlstab_text(rlstab_get(checked, "verdict")), verdict_name(UNSTABLE)) == 0) {
             asked.certificate = certificate;

@@ -36,7 +36,7 @@ static void put_cells(job *job, const experiment *e, value *result) {
     put_text(result, "model_fingerprint", "%s", model_fingerprint(job, e->first->model));
     value *cells = put_list(result, "cells");
     for (size_t i = 0; i < e->cell_count; i++)
-        put_cell(job, put_object(cells, NULL), &e->first->settings, i);
+        put_cell(job, put_object(cells, nullptr), &e->first->settings, i);
     /* A verdict can cost more than a plain ensemble's runs. */
     if (e->first->settings.sweep.count || e->first->settings.summary)
         put_cell_verdicts(job, e->first, cells);
@@ -53,7 +53,7 @@ void command_simulate(job *job, const problem *p, value *result) {
         output_probe(job, s->summary);
     checkpoint *saved =
         s->checkpoint ? checkpoint_open(job, s->checkpoint, e, rlstab_get(result, "parameters"))
-                      : NULL;
+                      : nullptr;
     run_experiment(job, e, saved, result);
     if (s->sweep.count || s->summary || settings_given(s, OPTION_SEEDS))
         put_cells(job, e, result);
@@ -64,5 +64,5 @@ void command_simulate(job *job, const problem *p, value *result) {
     if (s->summary)
         write_cells(job, output_open(job, s->summary), rlstab_get(result, "cells"));
     if (s->figure)
-        add_figure(picture_of_runs, (scene){job, .problem = p, .experiment = e}, result, NULL);
+        add_figure(picture_of_runs, (scene){job, .problem = p, .experiment = e}, result, nullptr);
 }

@@ -13,7 +13,7 @@ static const char *const COMMANDS[] = {"check", "region", "bound", "jsr"};
 static void require_known_format(const proof *p, const value *document) {
     if (!rlstab_get(document, "format"))
         place_fail(
-            proof_place(p, NULL), NULL,
+            proof_place(p, nullptr), nullptr,
             "this is not a certificate, since it has no \"format\"; --certificate FILE writes one");
     word_of(p, document, "format", (const char *[]){CERTIFICATE_FORMAT}, 1);
     const value *version = member_of(p, document, "version");

@@ -29,10 +29,7 @@ static void free_copies(void *block, size_t count) {
         storage_free(((storage **)block)[i]);
 }
 
-static void destroy_lock(void *block, size_t count) {
-    (void)count;
-    omp_destroy_lock(&((checkpoint *)block)->lock);
-}
+static void destroy_lock(void *block, size_t) { omp_destroy_lock(&((checkpoint *)block)->lock); }
 
 static value *identity_of(job *job, const experiment *e, const value *parameters) {
     value *identity = value_new(job);
@@ -101,7 +98,7 @@ void checkpoint_offer(job *worker, checkpoint *c, size_t first, size_t count, co
         return;
     job_mark_t mark = job_mark(worker);
     size_t size = g ? group_state_size(g) : 0;
-    char *copy = g ? NEW(worker, char, count *size) : NULL;
+    char *copy = g ? NEW(worker, char, count *size) : nullptr;
     for (size_t i = 0; g && i < count; i++)
         group_save(g, i, copy + i * size);
     storage *older = c->copies[first];
@@ -110,7 +107,7 @@ void checkpoint_offer(job *worker, checkpoint *c, size_t first, size_t count, co
     omp_set_lock(&c->lock);
     for (size_t i = 0; i < count; i++) {
         c->experiment->runs[first + i].course = courses[i];
-        c->states[first + i] = courses[i].finished ? (bytes){0} : (bytes){copy + i * size, size};
+        c->states[first + i] = courses[i].finished ? (bytes){} : (bytes){copy + i * size, size};
     }
     c->has_changed = true;
     rlstab_status status = job_try(worker, write_if_due, c);

@@ -21,7 +21,7 @@ typedef struct archive {
     bytes rest;
 } archive;
 
-_Noreturn static void refuse(const archive *a, const char *cause) {
+[[noreturn]] static void refuse(const archive *a, const char *cause) {
     job_fail(a->job, RLSTAB_BAD_INPUT,
              "%s: %s. It was left as it is; to start afresh, remove it or name another file",
              a->path, cause);
@@ -133,7 +133,7 @@ void read_checkpoint_file(job *job, const char *path, const value *identity, exp
     bytes file = file_read(job, path, LARGEST_CHECKPOINT);
     archive a = {{move_bytes, true}, job, path, .rest = file};
     check_envelope(&a);
-    bytes text = pass_block(&a, (bytes){0});
+    bytes text = pass_block(&a, (bytes){});
     text.data = job_format(job, "%.*s", (int)text.size, text.data);
     text.size = strlen(text.data);
     const value *theirs = json_parse(job, text, path);

@@ -76,7 +76,7 @@ static bool observe(team *t, bool is_recorded) {
 static void hand_in(job *worker, team *t, bool goes_on) {
     if (t->all->saved)
         checkpoint_offer(worker, t->all->saved, t->first, t->count, t->courses,
-                         goes_on ? t->group : NULL);
+                         goes_on ? t->group : nullptr);
     else
         for (size_t i = 0; !goes_on && i < t->count; i++)
             t->all->experiment->runs[t->first + i].course = t->courses[i];
@@ -138,8 +138,9 @@ static void run_task(job *worker, size_t task, void *data) {
 /* Far above both the start and the weights that express the largest reward. */
 static double divergence_threshold(const problem *p, const double *start) {
     const numbers *rewards = &p->model->reward;
-    const numbers *features =
-        p->features.tabular || p->rule->is_custom ? NULL : feature_row_at(&p->features, 0).source;
+    const numbers *features = p->features.tabular || p->rule->is_custom
+                                  ? nullptr
+                                  : feature_row_at(&p->features, 0).source;
     double feature = features ? largest_size(features->value, features->count) : 1;
     return DIVERGENCE_FACTOR * fmax(largest_size(start, p->features.count),
                                     largest_size(rewards->value, rewards->count) / feature);
@@ -177,13 +178,13 @@ static void note_obstacles(job *job, ensemble *all, size_t index, const gauge *g
         if (obstacle && !all->has_noted[q])
             add_note(all->result, "`%s` is missing in some cells, the first at %s: %s.",
                      form_of(q)->name, cell_label(job, &e->first->settings, index), obstacle);
-        all->has_noted[q] |= obstacle != NULL;
+        all->has_noted[q] |= obstacle != nullptr;
     }
 }
 
 static ready_cell prepare_cell(job *job, ensemble *all, size_t index) {
     const problem *p = cell_problem(job, all->experiment->first, index);
-    const simulation *sim = p->settings.mean ? NULL : simulation_for(job, p);
+    const simulation *sim = p->settings.mean ? nullptr : simulation_for(job, p);
     ready_cell cell = {{p, sim, starting_point_of(job, p)}, gauge_new(job, p)};
     all->experiment->cells[index].divergence_threshold =
         divergence_threshold(p, cell.tables.start.weights);

@@ -3,5 +3,5 @@
 
 #include "experiment/checkpoint.h"
 
-/* Finishes every run, and puts `skipping` and notes in the result. `saved` may be NULL. */
+/* Finishes every run, and puts `skipping` and notes in the result. `saved` may be nullptr. */
 void run_experiment(job *job, experiment *e, checkpoint *saved, value *result);

@@ -111,7 +111,7 @@ double *keep_record(const experiment *e, size_t run, const double values[QUANTIT
             c->areas[q] += share * (c->values[q] / 2 + values[q] / 2);
         c->values[q] = values[q];
     }
-    double *next = NULL;
+    double *next = nullptr;
     if (e->most_records) {
         next = e->runs[run].records + c->record_count * e->record_width;
         *next++ = (double)c->step;
@@ -151,5 +151,5 @@ static void put_run(const experiment *e, size_t index, value *object) {
 void put_runs(const experiment *e, value *result) {
     value *runs = put_list(result, "runs");
     for (size_t i = 0; i < run_count(e); i++)
-        put_run(e, i, put_object(runs, NULL));
+        put_run(e, i, put_object(runs, nullptr));
 }

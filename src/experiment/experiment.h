@@ -29,7 +29,7 @@ typedef struct experiment {
     bool follows_curves;   /* else a run is read at its last step only */
     uint64_t record_every; /* 0 for log-spaced records */
     bool records_weights;
-    trajectory *policies; /* or NULL */
+    trajectory *policies; /* or nullptr */
     size_t most_records;  /* of a run; 0 if they are not kept */
     size_t record_width;
     cell_result *cells;

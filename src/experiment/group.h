@@ -6,7 +6,7 @@
 /* What all of a cell's runs share. */
 typedef struct cell_tables {
     const problem *problem;
-    const simulation *simulation; /* NULL for the averaged update */
+    const simulation *simulation; /* nullptr for the averaged update */
     starting_point start;
 } cell_tables;
 

@@ -9,7 +9,7 @@
 static const quantity_form FORMS[QUANTITY_COUNT] = {
     [NORM] = {"norm", "norm_area", true},
     [REWARD_RATE] = {"reward_rate", "reward_rate_area"},
-    [SPREAD] = {"distance_to_constants", NULL, true, .only_in_records = true},
+    [SPREAD] = {"distance_to_constants", nullptr, true, .only_in_records = true},
     [VALUE_ERROR] = {"value_error", "value_error_area", true},
     [BELLMAN_ERROR] = {"projected_bellman_error", "projected_bellman_error_area", true},
     [SOLUTION_DISTANCE] = {"solution_distance", "solution_distance_area", true},
@@ -36,7 +36,7 @@ struct gauge {
     distance to_values, to_solutions;
     td_error error;           /* in terms of all the weights */
     const double *roots;      /* of its rows' shares */
-    const matrix *projection; /* NULL if tabular */
+    const matrix *projection; /* nullptr if tabular */
     double mean_reward;
 };
 
@@ -144,7 +144,7 @@ static double bellman_error(const gauge *g, const double *weights, double *scrat
         add_greedy_values(&g->error, weights, errors, rest);
     for (size_t i = 0; i < count; i++)
         errors[i] *= g->roots[i];
-    remove_part_along(g->problem->has_reward_rate ? g->roots : NULL, errors, count);
+    remove_part_along(g->problem->has_reward_rate ? g->roots : nullptr, errors, count);
     if (!g->projection)
         return norm_around(0, errors, count);
     memset(rest, 0, g->projection->rows * sizeof *rest);

@@ -16,7 +16,7 @@ typedef enum quantity {
 
 typedef struct quantity_form {
     const char *name;
-    const char *area_name; /* NULL if its area is not kept */
+    const char *area_name; /* nullptr if its area is not kept */
     bool is_size;          /* never negative, and infinite for a run that has overflowed */
     bool only_in_records;
 } quantity_form;
@@ -28,7 +28,7 @@ bool is_measured(const problem *p, quantity q);
 typedef struct gauge gauge;
 
 gauge *gauge_new(job *job, const problem *p);
-/* Why a quantity that was asked for has no value on this problem; else NULL. */
+/* Why a quantity that was asked for has no value on this problem; else nullptr. */
 const char *gauge_obstacle(const gauge *g, quantity q);
 double *gauge_scratch(job *job, const gauge *g);
 /* A quantity that is not measured, or has no value, is NaN. */

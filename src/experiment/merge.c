@@ -77,11 +77,11 @@ static void put_rounded(value *parent, const char *key, const value *item) {
 
 /* JSON has lists for arrays, and null for every number that is not finite. */
 static void put_run(value *runs, const value *run) {
-    value *copy = put_object(runs, NULL);
+    value *copy = put_object(runs, nullptr);
     for (size_t i = 0; i < rlstab_count(run); i++) {
         const value *member = rlstab_item(run, i);
         if (rlstab_kind_of(member) == RLSTAB_LIST) {
-            double *array = put_array(copy, rlstab_key(member), NULL, rlstab_count(member));
+            double *array = put_array(copy, rlstab_key(member), nullptr, rlstab_count(member));
             for (size_t k = 0; k < rlstab_count(member); k++)
                 array[k] = rlstab_number(rlstab_item(member, k));
         } else if (rlstab_kind_of(member) == RLSTAB_NULL) {
@@ -100,7 +100,7 @@ static const value *most_decided(const part *parts, size_t count, size_t cell) {
         if (i == 0 || (name && strcmp(name, verdict_name(UNDECIDED)) != 0))
             return found;
     }
-    return NULL;
+    return nullptr;
 }
 
 void merge_results(job *job, const char *const *texts, size_t count, value *result) {
@@ -115,7 +115,8 @@ void merge_results(job *job, const char *const *texts, size_t count, value *resu
 
     for (size_t k = 0; k < rlstab_count(parts->result); k++) {
         const value *member = rlstab_item(parts->result, k);
-        put_rounded(result, rlstab_key(member), strcmp(rlstab_key(member), "runs") ? member : NULL);
+        put_rounded(result, rlstab_key(member),
+                    strcmp(rlstab_key(member), "runs") ? member : nullptr);
     }
     value *parameters = value_member(result, "parameters");
     const part *last = &parts[count - 1];
@@ -123,7 +124,7 @@ void merge_results(job *job, const char *const *texts, size_t count, value *resu
     put_number(parameters, "seeds", (double)(last->first_seed + last->seeds - parts->first_seed));
     value *cells = put_list(result, "cells"), *runs = put_list(result, "runs");
     for (size_t cell = 0; cell < parts->cells; cell++) {
-        put_rounded(cells, NULL, most_decided(parts, count, cell));
+        put_rounded(cells, nullptr, most_decided(parts, count, cell));
         for (const part *p = parts; p <= last; p++)
             for (size_t i = 0; i < p->seeds; i++)
                 put_run(runs, rlstab_item(rlstab_get(p->result, "runs"), cell * p->seeds + i));

@@ -35,7 +35,7 @@ static const double *linear_solution(job *job, const problem *p) {
     const dynamics *mean = problem_dynamics((algebra){job, DOUBLES, 0}, p);
     bool has_many = p->has_reward_rate && p->settings.discount.value == 1 &&
                     chain_target_classes(job, p->chain, p->settings.n_step).count > 1;
-    const double *x = has_many ? NULL : linear_limit(p, mean);
+    const double *x = has_many ? nullptr : linear_limit(p, mean);
     if (!x)
         job_fail(job, RLSTAB_BAD_INPUT, "the averaged update has no single fixed point");
     double *weights = NEW(job, double, p->features.count);
@@ -46,7 +46,7 @@ static const double *linear_solution(job *job, const problem *p) {
 /* A rule with a maximum may have several, unless its mean dynamics are stable. */
 static const double *control_solution(job *job, const problem *p) {
     settings s = p->settings;
-    s.step_size = (schedule){0};
+    s.step_size = (schedule){};
     s.clock = GLOBAL_CLOCK;
     const value *found = quick_check(job, p->model, s, SECONDS_FOR_FIXED_POINT);
     const double *weights = rlstab_numbers(rlstab_get(found, "fixed_point"));
@@ -75,7 +75,7 @@ static const double *constant_direction(const matrix *map, feature_span span) {
 distance distance_to_solutions(job *job, const problem *p) {
     algebra doubles = {job, DOUBLES, 0};
     const double *solution = some_solution(job, p);
-    distance d = {0};
+    distance d = {};
     if (p->rule->control && p->settings.regularization.value != 0) {
         d.map = matrix_identity(doubles, p->features.count);
     } else if (p->rule->is_custom) {
@@ -85,7 +85,7 @@ distance distance_to_solutions(job *job, const problem *p) {
         feature_span span = (p->has_reward_rate ? feature_span_with_unit : feature_span_of)(
             doubles, &p->features, rows.rows, rows.count);
         d.map = p->features.tabular ? matrix_transpose(span.basis) : orthonormal_rows(span.basis);
-        d.free = span.unit ? constant_direction(d.map, span) : NULL;
+        d.free = span.unit ? constant_direction(d.map, span) : nullptr;
     }
     double *target = NEW(job, double, d.map->rows);
     matrix_apply(d.map, 1, solution, target);

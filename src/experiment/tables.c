@@ -115,7 +115,7 @@ void write_records(job *job, output *file, const experiment *e) {
     write_header(csv, e, swept);
     size_t page_rows = PAGE_NUMBERS / e->record_width + 1;
     size_t room = page_rows * (longest + (e->record_width + 1) * FIELD_SIZE);
-    for (page at = {0}; at.run < run_count(e) && !ferror(csv);) {
+    for (page at = {}; at.run < run_count(e) && !ferror(csv);) {
         job_mark_t mark = job_mark(job);
         size_t count = 0;
         for (; count < most_pages && at.run < run_count(e); count++) {
@@ -134,7 +134,7 @@ void write_records(job *job, output *file, const experiment *e) {
 
 /* ---- Cells ---- */
 
-/* The members of `widest` name the columns. A NULL cell gives the header. */
+/* The members of `widest` name the columns. A nullptr cell gives the header. */
 static const char *cell_line(job *job, const value *widest, const value *cell) {
     const char *line = "";
     for (size_t k = 0; k < rlstab_count(widest); k++) {
@@ -164,7 +164,7 @@ void write_cells(job *job, output *file, const value *cells) {
     for (size_t i = 0; i <= rlstab_count(cells); i++) {
         job_mark_t mark = job_mark(job);
         write_line(output_stream(file),
-                   cell_line(job, widest, i ? rlstab_item(cells, i - 1) : NULL));
+                   cell_line(job, widest, i ? rlstab_item(cells, i - 1) : nullptr));
         job_release(job, mark);
     }
     output_commit(job, file);

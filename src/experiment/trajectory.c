@@ -9,7 +9,7 @@ struct trajectory {
     const problem *problem;
     const dynamics *mean;
     const double *offset;
-    walker now, rest;               /* `rest` is at a fixed point; its `x` is NULL without one */
+    walker now, rest;               /* `rest` is at a fixed point; its `x` is nullptr without one */
     uint32_t *greedy, *rest_greedy; /* a row for each group */
 };
 
@@ -76,13 +76,13 @@ static void prepare_policies(job *job, trajectory *t, value *result) {
     t->rest = walker_at(job, choosing, x);
     walker_choose(&t->rest, t->offset, t->rest_greedy);
     dynamics_weights(t->problem, mean, x,
-                     put_array(result, "error_origin", NULL, t->problem->features.count));
+                     put_array(result, "error_origin", nullptr, t->problem->features.count));
 }
 
 trajectory *trajectory_new(job *job, const problem *p, value *result) {
     const settings *s = &p->settings;
     if (!s->output || !s->mean || !p->rule->control || s->sweep.count)
-        return NULL;
+        return nullptr;
     trajectory *t = NEW(job, trajectory, 1);
     *t = (trajectory){p, mean_run_dynamics(mean_run_new(job, p))};
     if (t->mean->groups)

@@ -8,7 +8,7 @@
 
 typedef struct trajectory trajectory; /* for one run */
 
-/* NULL where there are no such columns. Puts `error_origin`, or a note. */
+/* nullptr where there are no such columns. Puts `error_origin`, or a note. */
 trajectory *trajectory_new(job *job, const problem *p, value *result);
 size_t trajectory_width(const trajectory *t);
 void write_trajectory_names(FILE *csv, const trajectory *t); /* each after a comma */

@@ -27,7 +27,7 @@ static void draw_simulated_error(const scene *s, value *panel, const double *fix
     problem *p = job_copy(job, s->problem, 1, sizeof *p);
     double cost = p->features.tabular ? 1 : 1 + (double)p->features.count / 8;
     p->settings.steps = (uint64_t)fmin((double)p->settings.steps, OPERATIONS / cost);
-    double steps[MOST_RECORDS], errors[MOST_RECORDS] = {0};
+    double steps[MOST_RECORDS], errors[MOST_RECORDS] = {};
     size_t count = 0;
     for (uint64_t step = 0; step < p->settings.steps; count++) {
         step = next_log_spaced_step(step);

@@ -31,14 +31,14 @@ static char *printable(job *job, const char *text) {
 }
 
 static const char *wrapped(job *job, const char *text, ptrdiff_t width) {
-    char *copy = printable(job, text), *line = copy, *space = NULL;
+    char *copy = printable(job, text), *line = copy, *space = nullptr;
     for (char *letter = copy; *letter; letter++) {
         if (*letter == ' ')
             space = letter;
         if (letter - line >= width && space) {
             *space = '\n';
             line = space + 1;
-            space = NULL;
+            space = nullptr;
         }
     }
     return copy;
@@ -60,7 +60,7 @@ static void put_axis(job *job, value *panel, const char *key, figure_axis given)
 }
 
 value *panel_new(job *job, value *figure, panel_frame frame) {
-    value *panel = put_object(value_member(figure, "panels"), NULL);
+    value *panel = put_object(value_member(figure, "panels"), nullptr);
     put_text(panel, "title", "%s", wrapped(job, frame.title, PANEL_TITLE_WIDTH));
     put_axis(job, panel, "x", frame.x);
     put_axis(job, panel, "y", frame.y);
@@ -81,7 +81,7 @@ static bool is_in_legend(const value *all, const char *label) {
 
 static value *add_series(pen with, const char *kind, const double *x, const double *y,
                          size_t count) {
-    value *all = value_member(with.panel, "series"), *series = put_object(all, NULL);
+    value *all = value_member(with.panel, "series"), *series = put_object(all, nullptr);
     put_text(series, "kind", "%s", kind);
     if (with.label && count && !is_in_legend(all, with.label))
         put_text(series, "label", "%s", with.label);
@@ -126,9 +126,9 @@ void draw_polygon(pen with, const double *x, const double *y, size_t count) {
 }
 
 void draw_band(pen with, const double *x, const double *lower, const double *upper, size_t count) {
-    value *series = add_area(with, "band", NULL, NULL, count > 0);
-    double *around_x = put_array(series, "x", NULL, 2 * count);
-    double *around_y = put_array(series, "y", NULL, 2 * count);
+    value *series = add_area(with, "band", nullptr, nullptr, count > 0);
+    double *around_x = put_array(series, "x", nullptr, 2 * count);
+    double *around_y = put_array(series, "y", nullptr, 2 * count);
     for (size_t i = 0, back = 2 * count - 1; i < count; i++, back--) {
         around_x[i] = around_x[back] = x[i];
         around_y[i] = lower[i];

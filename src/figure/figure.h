@@ -36,7 +36,8 @@ value *panel_new(job *job, value *figure, panel_frame frame);
  * axis. Call it once, after the last series. */
 void figure_finish(job *job, value *figure);
 
-/* Series are drawn in order. `label` is for the legend, which shows each once; it may be NULL. */
+/* Series are drawn in order. `label` is for the legend, which shows each once; it may be nullptr.
+ */
 typedef struct pen {
     value *panel;
     role role;

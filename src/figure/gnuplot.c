@@ -62,7 +62,7 @@ static page page_for(FILE *script, const value *figure) {
         const value *all = rlstab_get(rlstab_item(panels, i), "series");
         double labels = 0;
         for (size_t k = 0; k < rlstab_count(all); k++)
-            labels += rlstab_get(rlstab_item(all, k), "label") != NULL;
+            labels += rlstab_get(rlstab_item(all, k), "label") != nullptr;
         legend_lines = fmax(legend_lines, labels);
         title_lines = fmax(title_lines, lines_of(text_at(rlstab_item(panels, i), "title")));
     }

@@ -110,7 +110,7 @@ static outline image_of(job *job, outline o, const double a[4], bool transposed,
 static outline in_given_coordinates(job *job, outline o, const value *block, bool transposed) {
     const double *basis = rlstab_numbers(rlstab_get(rlstab_get(block, "upper"), "basis"));
     const value *exponents = rlstab_get(rlstab_get(block, "scaling"), "rows");
-    double undo[4] = {0};
+    double undo[4] = {};
     for (size_t i = 0; i < 2; i++) {
         double exponent = rlstab_numbers(exponents) ? rlstab_numbers(exponents)[i]
                           : exponents               ? rlstab_number(rlstab_item(exponents, i))
@@ -144,7 +144,7 @@ static void add_polytope_panel(const scene *s, const value *block, const char *k
 
 void picture_of_jsr(const scene *s) {
     const value *blocks = rlstab_get(rlstab_get(s->material, "evidence"), "blocks");
-    const value *block = rlstab_count(blocks) == 1 ? rlstab_item(blocks, 0) : NULL;
+    const value *block = rlstab_count(blocks) == 1 ? rlstab_item(blocks, 0) : nullptr;
     const char *kind = rlstab_text(rlstab_get(rlstab_get(block, "upper"), "kind"));
     bool has_polytope = kind && strstr(kind, "polytope");
     add_gap_panels(s, !has_polytope);

@@ -84,8 +84,8 @@ static void draw_ball_and_starts(const portrait *p, bool has_ball) {
     const matrix *inverse =
         p->transform
             ? matrix_solve(p->transform, matrix_dense(matrix_identity(p->transform->algebra, n)))
-            : NULL;
-    double x[OUTLINE_POINTS] = {0}, y[OUTLINE_POINTS] = {0}, *starts[OUTLINE_POINTS];
+            : nullptr;
+    double x[OUTLINE_POINTS] = {}, y[OUTLINE_POINTS] = {}, *starts[OUTLINE_POINTS];
     double scale = p->radius / fmax(outermost(p, inverse, 0)[p->shown[0]],
                                     p->plane ? outermost(p, inverse, M_PI / 2)[p->shown[1]] : 0);
     for (size_t k = 0; k < points; k++) {
@@ -235,7 +235,7 @@ void picture_of_orbits(const scene *s) {
         job_fail(s->job, RLSTAB_BAD_INPUT, "no weight ever moves");
     portrait p = portrait_of(s->job, of, mean);
     job_set_time_limit(s->job, of->settings.time_limit.value);
-    witness w = diverges ? find_witness(s->job, of, mean) : (witness){0};
+    witness w = diverges ? find_witness(s->job, of, mean) : (witness){};
     if (w.length)
         draw_divergence(s, &p, of, &w);
     else

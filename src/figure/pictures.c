@@ -13,7 +13,7 @@ pen verdict_pen(value *panel, const char *verdict) {
 }
 
 output *figure_open(job *job, const settings *s) {
-    return output_is_figure(s) ? output_open(job, s->output) : NULL;
+    return output_is_figure(s) ? output_open(job, s->output) : nullptr;
 }
 
 typedef struct attempt {

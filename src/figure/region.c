@@ -65,7 +65,7 @@ static void measure_growth(job *job, void *data) {
     const sweep *w = data;
     job_mark_t mark = job_mark(job);
     const problem *p =
-        problem_at(job, w->problem, problem_varied(w->problem), (number){w->at[w->now], NULL});
+        problem_at(job, w->problem, problem_varied(w->problem), (number){w->at[w->now], nullptr});
     if (p->switches) {
         const dynamics *mean = problem_dynamics((algebra){job, DOUBLES, 0}, p);
         family f = family_of_dynamics(job, p, mean);
@@ -203,7 +203,7 @@ void list_stretches(const value *result, const value *leading, value *list) {
     for (verdict v = STABLE; v <= UNDECIDED; v++) {
         const value *stretches = rlstab_get(result, verdict_name(v));
         for (size_t i = 0; i < rlstab_count(stretches); i++) {
-            value *row = put_object(list, NULL);
+            value *row = put_object(list, nullptr);
             put_members(row, leading);
             put_text(row, "verdict", "%s", verdict_name(v));
             put_text(row, "question", "%s", question);
@@ -215,7 +215,7 @@ void list_stretches(const value *result, const value *leading, value *list) {
 
 void picture_of_region(const scene *s) {
     value *stretches = put_list(value_new(s->job), "stretches");
-    list_stretches(s->result, NULL, stretches);
+    list_stretches(s->result, nullptr, stretches);
     figure_axis x = parameter_axis(s->problem, stretches);
     sweep w = sweep_of(s->job, s->problem, x, stretches);
     add_growth_panel(s, &w, x, stretches);

@@ -12,7 +12,7 @@ enum { NPY_FIRST_BYTE = 0x93 };
 static bool is_archive(input file) {
     if (file.first_byte != 'P')
         return false;
-    unsigned char start[3] = {0};
+    unsigned char start[3] = {};
     for (size_t count = fread(start, 1, sizeof start, file.stream); count > 0; count--)
         ungetc(start[count - 1], file.stream);
     return start[1] == 'K' && start[2] < '\t';

@@ -8,13 +8,6 @@
 #include <string.h>
 #include <strings.h>
 
-/* The build makes this from examples/models. */
-static const struct {
-    const char *name, *json;
-} FILES[] = {
-#include "example_files.inc"
-};
-
 static const struct {
     const char *prefix;
     long least;
@@ -23,26 +16,66 @@ static const struct {
 
 static const struct {
     const char *name, *description;
+    const char *json; /* unless it is in a family */
 } EXAMPLES[] = {
     {"clock-25",
      "differential TD diverges under a global clock (Antrobius and Zhang); clock-N is the same "
      "family with N states, from 25 to 1000"},
-    {"narrow-window", "an unstable window of eta so narrow that a grid misses it"},
-    {"cycle-8", "differential TD diverges with only 8 states"},
-    {"local-clock-43", "differential TD diverges under a local clock, with steps like n^-0.6"},
-    {"scalar-q", "linear Q-learning with one weight and two modes (Lee and Lim)"},
+    {"narrow-window", "an unstable window of eta so narrow that a grid misses it",
+     (const char[]){
+#embed "narrow-window.json" suffix(, 0)
+     }},
+    {"cycle-8", "differential TD diverges with only 8 states",
+     (const char[]){
+#embed "cycle-8.json" suffix(, 0)
+     }},
+    {"local-clock-43", "differential TD diverges under a local clock, with steps like n^-0.6",
+     (const char[]){
+#embed "local-clock-43.json" suffix(, 0)
+     }},
+    {"scalar-q", "linear Q-learning with one weight and two modes (Lee and Lim)",
+     (const char[]){
+#embed "scalar-q.json" suffix(, 0)
+     }},
     {"skewed-q",
-     "linear Q-learning whose mean is stable at step 0.5, though every mode has a norm above 1"},
-    {"baird-q", "Baird's star for Q-learning, with 14 features"},
+     "linear Q-learning whose mean is stable at step 0.5, though every mode has a norm above 1",
+     (const char[]){
+#embed "skewed-q.json" suffix(, 0)
+     }},
+    {"baird-q", "Baird's star for Q-learning, with 14 features",
+     (const char[]){
+#embed "baird-q.json" suffix(, 0)
+     }},
     {"baird-td", "Baird's star for off-policy TD, with 8 features of rank 7; baird-td-N has N "
                  "states, up to 1000"},
-    {"boyan", "Boyan's chain, with 4 features that can hold the true values"},
-    {"random-walk", "the five-state walk of Sutton and Barto, between two terminal states"},
-    {"two-loops", "two loops of five steps (Wan, Naik and Sutton), for average reward"},
-    {"access-control", "Sutton and Barto's queue for 10 servers, for average reward"},
-    {"riverswim", "RiverSwim (Strehl and Littman), whose best reward takes exploration to find"},
-    {"frozenlake-8x8", "Gymnasium's slippery FrozenLake, at discount 0.99"},
-    {"taxi", "Gymnasium's Taxi, at discount 0.99"},
+    {"boyan", "Boyan's chain, with 4 features that can hold the true values",
+     (const char[]){
+#embed "boyan.json" suffix(, 0)
+     }},
+    {"random-walk", "the five-state walk of Sutton and Barto, between two terminal states",
+     (const char[]){
+#embed "random-walk.json" suffix(, 0)
+     }},
+    {"two-loops", "two loops of five steps (Wan, Naik and Sutton), for average reward",
+     (const char[]){
+#embed "two-loops.json" suffix(, 0)
+     }},
+    {"access-control", "Sutton and Barto's queue for 10 servers, for average reward",
+     (const char[]){
+#embed "access-control.json" suffix(, 0)
+     }},
+    {"riverswim", "RiverSwim (Strehl and Littman), whose best reward takes exploration to find",
+     (const char[]){
+#embed "riverswim.json" suffix(, 0)
+     }},
+    {"frozenlake-8x8", "Gymnasium's slippery FrozenLake, at discount 0.99",
+     (const char[]){
+#embed "frozenlake-8x8.json" suffix(, 0)
+     }},
+    {"taxi", "Gymnasium's Taxi, at discount 0.99",
+     (const char[]){
+#embed "taxi.json" suffix(, 0)
+     }},
 };
 enum { EXAMPLE_COUNT = sizeof EXAMPLES / sizeof *EXAMPLES, LARGEST_MEMBER = 1000 };
 
@@ -51,23 +84,24 @@ static value *family_member(job *job, const char *name) {
         const char *prefix = FAMILIES[i].prefix;
         if (strncasecmp(name, prefix, strlen(prefix)) != 0)
             continue;
-        char *end = NULL;
+        char *end = nullptr;
         long states = strtol(name + strlen(prefix), &end, 10);
         if (*end || states < FAMILIES[i].least || states > LARGEST_MEMBER)
             job_fail(job, RLSTAB_BAD_INPUT, "example '%.60s': %sN takes from %ld to %d states",
                      name, prefix, FAMILIES[i].least, LARGEST_MEMBER);
         return FAMILIES[i].make(job, states);
     }
-    return NULL;
+    return nullptr;
 }
 
 value *example_document(job *job, const char *name) {
     value *member = family_member(job, strcasecmp(name, "baird-td") == 0 ? "baird-td-7" : name);
     if (member)
         return member;
-    for (size_t i = 0; i < sizeof FILES / sizeof *FILES; i++)
-        if (word_index(name, &FILES[i].name, 1) == 0)
-            return json_parse(job, (bytes){(char *)FILES[i].json, strlen(FILES[i].json)}, name);
+    for (size_t i = 0; i < EXAMPLE_COUNT; i++)
+        if (EXAMPLES[i].json && word_index(name, &EXAMPLES[i].name, 1) == 0)
+            return json_parse(job, (bytes){(char *)EXAMPLES[i].json, strlen(EXAMPLES[i].json)},
+                              name);
     const char *names[EXAMPLE_COUNT];
     for (size_t i = 0; i < EXAMPLE_COUNT; i++)
         names[i] = EXAMPLES[i].name;

@@ -1,11 +1,11 @@
 #include "io/families.h"
 
 static void put_move(value *rows, long from, long action, long to, number probability) {
-    value *row = put_list(rows, NULL);
-    put_number(row, NULL, (double)from);
-    put_number(row, NULL, (double)action);
-    put_number(row, NULL, (double)to);
-    put_exact(row, NULL, probability);
+    value *row = put_list(rows, nullptr);
+    put_number(row, nullptr, (double)from);
+    put_number(row, nullptr, (double)action);
+    put_number(row, nullptr, (double)to);
+    put_exact(row, nullptr, probability);
 }
 
 /* Example 4.5: states 0 to m - 1 lead to m, that leads to m + 1, and that returns to any of the
@@ -51,9 +51,9 @@ value *two_action_document(job *job, const fmpq_mat_t chain, const fmpq *d) {
     put_number(document, "actions", 2);
     put_array(document, "target", (double[]){1, 0}, 2);
     value *behavior = put_list(document, "behavior");
-    put_exact(behavior, NULL, number_from_rational(job, kappa));
-    put_exact(behavior, NULL, number_from_rational(job, rest));
-    put_array(document, "start", NULL, (size_t)n)[0] = 1;
+    put_exact(behavior, nullptr, number_from_rational(job, kappa));
+    put_exact(behavior, nullptr, number_from_rational(job, rest));
+    put_array(document, "start", nullptr, (size_t)n)[0] = 1;
     value *rows = put_list(document, "transitions");
     for (slong k = 0; k < 2 * n * n; k++) {
         slong from = k / n % n, action = k / n / n, to = k % n;
@@ -91,15 +91,15 @@ value *baird_family(job *job, long states) {
     put_number(document, "actions", 2);
     put_number(document, "discount", 0.99);
     value *behavior = put_list(document, "behavior");
-    put_text(behavior, NULL, "%ld/%ld", outer, states);
-    put_text(behavior, NULL, "1/%ld", states);
+    put_text(behavior, nullptr, "%ld/%ld", outer, states);
+    put_text(behavior, nullptr, "1/%ld", states);
     put_array(document, "target", (double[]){0, 1}, 2);
     value *features = put_list(document, "features");
-    double *weights = put_array(document, "weights", NULL, (size_t)states + 1);
+    double *weights = put_array(document, "weights", nullptr, (size_t)states + 1);
     value *rows = put_list(document, "transitions");
     number share = {1 / (double)outer, job_format(job, "1/%ld", outer)};
     for (long state = 0; state < states; state++) {
-        double *row = put_array(features, NULL, NULL, (size_t)states + 1);
+        double *row = put_array(features, nullptr, nullptr, (size_t)states + 1);
         row[state] = state < outer ? 2 : 1;
         row[states] = state < outer ? 1 : 2;
         weights[state] = state < outer ? 1 : 10;
@@ -108,6 +108,6 @@ value *baird_family(job *job, long states) {
     }
     weights[states] = 1;
     for (long state = 0; state < states; state++)
-        put_move(rows, state, 1, outer, (number){1, NULL});
+        put_move(rows, state, 1, outer, (number){1, nullptr});
     return document;
 }

@@ -12,10 +12,10 @@ struct output {
     FILE *stream;
     const char *path;
     char *destination; /* `path` with its links followed */
-    char *temporary;   /* NULL when writing straight to a device or a pipe */
+    char *temporary;   /* nullptr when writing straight to a device or a pipe */
 };
 
-_Noreturn static void fail_on(job *job, const char *path, const char *action) {
+[[noreturn]] static void fail_on(job *job, const char *path, const char *action) {
     job_fail(job, RLSTAB_FILE_ERROR, "%s: cannot %s: %s", path, action, strerror(errno));
 }
 
@@ -23,8 +23,7 @@ const char *file_label(const char *path) {
     return strcmp(path, "-") == 0 ? "standard input" : path;
 }
 
-static void close_input(void *block, size_t count) {
-    (void)count;
+static void close_input(void *block, size_t) {
     FILE *stream = *(FILE **)block;
     if (stream && stream != stdin)
         fclose(stream);
@@ -47,7 +46,7 @@ input input_open(job *job, const char *path) {
 bytes input_read(job *job, input source, size_t limit) {
     FILE *stream = source.stream;
     const char *path = source.label;
-    bytes file = {0};
+    bytes file = {};
     /* One byte more than the file holds shows that it has ended. Unused room costs nothing. */
     for (size_t room = source.size ? source.size + 1 : 65536; !feof(stream);
          room = 8 * room <= limit || room > limit ? 8 * room : limit + 1) {
@@ -70,8 +69,7 @@ bytes without_byte_order_mark(bytes text) {
     return strncmp(text.data, "\xEF\xBB\xBF", 3) ? text : (bytes){text.data + 3, text.size - 3};
 }
 
-static void discard_output(void *block, size_t count) {
-    (void)count;
+static void discard_output(void *block, size_t) {
     output *file = block;
     if (file->stream)
         fclose(file->stream);
@@ -82,14 +80,14 @@ static void discard_output(void *block, size_t count) {
 }
 
 static void open_temporary(job *job, output *file, const struct stat *replaced) {
-    file->destination = replaced ? realpath(file->path, NULL) : strdup(file->path);
+    file->destination = replaced ? realpath(file->path, nullptr) : strdup(file->path);
     if (!file->destination || (replaced && access(file->path, W_OK)))
         fail_on(job, file->path, "write");
     for (unsigned attempt = 0; !file->stream; attempt++) {
         free(file->temporary);
         file->temporary =
             strdup(job_format(job, "%s.%d-%u.part", file->destination, (int)getpid(), attempt));
-        file->stream = file->temporary ? fopen(file->temporary, "wbxe") : NULL;
+        file->stream = file->temporary ? fopen(file->temporary, "wbxe") : nullptr;
         if (!file->stream && errno != EEXIST)
             fail_on(job, file->path, "write");
     }
@@ -105,7 +103,7 @@ output *output_open(job *job, const char *path) {
     struct stat status;
     bool exists = stat(path, &status) == 0;
     if (!exists || S_ISREG(status.st_mode))
-        open_temporary(job, file, exists ? &status : NULL);
+        open_temporary(job, file, exists ? &status : nullptr);
     else if (!(file->stream = fopen(path, "wbe")))
         fail_on(job, path, "write");
     return file;
@@ -119,7 +117,7 @@ void output_commit(job *job, output *file) {
          (fsync(fileno(file->stream)) || rename(file->temporary, file->destination))))
         fail_on(job, file->path, "write");
     fclose(file->stream);
-    file->stream = NULL;
+    file->stream = nullptr;
 }
 
 bool output_is_stream(const char *path) {

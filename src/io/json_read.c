@@ -28,7 +28,7 @@ static void count_lines(parser *p, size_t until) {
 }
 
 /* Unwinding through YAJL is safe: its whole state hangs from the handle, which the job frees. */
-_Noreturn static void refuse(parser *p, rlstab_status status, const char *cause) {
+[[noreturn]] static void refuse(parser *p, rlstab_status status, const char *cause) {
     count_lines(p, yajl_get_bytes_consumed(p->handle));
     job_fail(p->job, status, "%s, line %zu: %s", p->source, p->line, cause);
 }
@@ -61,7 +61,7 @@ static value *parent(parser *p) {
 }
 
 static const char *key(const parser *p) {
-    return p->depth && rlstab_kind_of(p->open[p->depth - 1]) == RLSTAB_OBJECT ? p->key : NULL;
+    return p->depth && rlstab_kind_of(p->open[p->depth - 1]) == RLSTAB_OBJECT ? p->key : nullptr;
 }
 
 static int on_null(void *p) {
@@ -123,7 +123,7 @@ static int on_end(void *p) {
     return 1;
 }
 
-static const yajl_callbacks CALLBACKS = {on_null,   on_boolean, NULL,      NULL,
+static const yajl_callbacks CALLBACKS = {on_null,   on_boolean, nullptr,   nullptr,
                                          on_number, on_string,  on_object, on_key,
                                          on_end,    on_list,    on_end};
 
@@ -139,9 +139,9 @@ static const char *place_in_lists(const parser *p) {
     return "";
 }
 
-_Noreturn static void refuse_syntax(parser *p) {
+[[noreturn]] static void refuse_syntax(parser *p) {
     char cause[200];
-    unsigned char *message = yajl_get_error(p->handle, 0, NULL, 0);
+    unsigned char *message = yajl_get_error(p->handle, 0, nullptr, 0);
     snprintf(cause, sizeof cause, "%s", message ? (char *)message : "");
     yajl_free_error(p->handle, message);
     size_t length = strcspn(cause, "\n");
@@ -159,8 +159,7 @@ _Noreturn static void refuse_syntax(parser *p) {
                       near));
 }
 
-static void free_handle(void *block, size_t count) {
-    (void)count;
+static void free_handle(void *block, size_t) {
     if (((parser *)block)->handle)
         yajl_free(((parser *)block)->handle);
 }
@@ -202,7 +201,7 @@ value *json_parse(job *job, bytes text, const char *source) {
     value *root = value_new(job);
     job_mark_t mark = job_mark(job);
     parser *p = job_alloc_cleared_by(job, 1, sizeof *p, free_handle);
-    *p = (parser){job, source, text, yajl_alloc(&CALLBACKS, NULL, p), .line = 1, .root = root};
+    *p = (parser){job, source, text, yajl_alloc(&CALLBACKS, nullptr, p), .line = 1, .root = root};
     yajl_config(p->handle, yajl_allow_comments, 1);
     if (yajl_parse(p->handle, (unsigned char *)text.data, text.size) != yajl_status_ok)
         refuse_syntax(p);

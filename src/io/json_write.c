@@ -53,7 +53,7 @@ static void write_members(FILE *stream, const value *container, int depth) {
             fputs(": ", stream);
         }
         if (rlstab_numbers(container))
-            write_number(stream, (number){rlstab_numbers(container)[i], NULL});
+            write_number(stream, (number){rlstab_numbers(container)[i], nullptr});
         else
             write_value(stream, rlstab_item(container, i), depth + 1);
     }

@@ -13,7 +13,7 @@ tensor read_matrices(job *job, const value *document, const char *source) {
     place where = {job, source, "matrices"};
     const value *listed = rlstab_get(document, where.key);
     if (!listed)
-        place_fail((place){job, source}, NULL,
+        place_fail((place){job, source}, nullptr,
                    "the key \"matrices\" is missing; it holds a list of square matrices");
     tensor t = read_tensor(where, listed);
     if (t.rank && !t.shape[0])

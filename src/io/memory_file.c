@@ -21,8 +21,7 @@ static ssize_t append(void *cookie, const char *data, size_t size) {
     return (ssize_t)size;
 }
 
-static void discard(void *block, size_t count) {
-    (void)count;
+static void discard(void *block, size_t) {
     memory_file *file = block;
     if (file->stream)
         fclose(file->stream);

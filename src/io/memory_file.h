@@ -6,7 +6,7 @@
 
 typedef struct memory_file {
     FILE *stream;
-    bytes text; /* the job frees it, unless `data` is taken and set to NULL */
+    bytes text; /* the job frees it, unless `data` is taken and set to nullptr */
     size_t room;
 } memory_file;
 

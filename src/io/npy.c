@@ -34,7 +34,7 @@ static double whole_of(place where, const npy_header *h, uint64_t bits) {
     bool negative = h->kind == 'i' && (bits & sign_bit);
     uint64_t size = negative ? 2 * sign_bit - bits : bits;
     if (size > LARGEST_WHOLE)
-        place_fail(where, NULL,
+        place_fail(where, nullptr,
                    "the integer %s%ju is beyond 2^53, where doubles are not exact; save strings",
                    negative ? "-" : "", (uintmax_t)size);
     return negative ? -(double)size : (double)size;
@@ -54,7 +54,7 @@ static double *read_numbers(const npy_stream *stream, const npy_header *h) {
     bool swapped = is_swapped(h);
     bool is_native = h->kind == 'f' && h->width == 8 && !swapped && !h->fortran_order;
     void *raw = job_alloc(job, is_native ? 0 : BATCH, h->width);
-    size_t index[3] = {0};
+    size_t index[3] = {};
     for (size_t done = 0; done < h->count; done += BATCH) {
         size_t count = h->count - done < BATCH ? h->count - done : BATCH;
         job_poll(job);
@@ -81,8 +81,7 @@ typedef struct texts {
 
 static bool is_open(iconv_t decoder) { return (intptr_t)decoder != -1; }
 
-static void close_decoder(void *block, size_t count) {
-    (void)count;
+static void close_decoder(void *block, size_t) {
     const texts *t = block;
     if (is_open(t->decoder))
         iconv_close(t->decoder);
@@ -97,7 +96,7 @@ static const char *decode(const texts *t, size_t position) {
         end--;
     *end = '\0';
     if (!valid || t->decoded + strlen(t->decoded) != end)
-        place_fail(t->where, NULL, "string number %zu is not valid %s text", position,
+        place_fail(t->where, nullptr, "string number %zu is not valid %s text", position,
                    t->header->kind == 'S' ? "UTF-8" : "Unicode");
     return t->decoded;
 }
@@ -110,7 +109,7 @@ static void put_texts(value *parent, const char *key, const texts *t, size_t axi
     job_poll(t->where.job);
     value *list = put_list(parent, key);
     for (size_t i = 0; i < t->header->shape[axis]; i++)
-        put_texts(list, NULL, t, axis + 1, at + i * t->stride[axis]);
+        put_texts(list, nullptr, t, axis + 1, at + i * t->stride[axis]);
 }
 
 static void read_texts(value *document, const npy_stream *stream, const npy_header *h) {
@@ -120,7 +119,7 @@ static void read_texts(value *document, const npy_stream *stream, const npy_head
     const char *encoding = h->kind == 'S' ? "UTF-8" : h->big_endian ? "UTF-32BE" : "UTF-32LE";
     *t = (texts){stream->where, h, .decoder = iconv_open("UTF-8", encoding)};
     if (!is_open(t->decoder))
-        place_fail(stream->where, NULL, "this system's iconv cannot read %s", encoding);
+        place_fail(stream->where, nullptr, "this system's iconv cannot read %s", encoding);
     const size_t *n = h->shape;
     const size_t strides[2][3] = {{n[1] * n[2], n[2], 1}, {1, n[0], n[0] * n[1]}};
     memcpy(t->stride, strides[h->fortran_order], sizeof t->stride);
@@ -133,12 +132,12 @@ static void read_texts(value *document, const npy_stream *stream, const npy_head
 
 static void read_mask(value *document, const npy_stream *stream, const npy_header *h) {
     if (h->rank != 1 || h->count > LONGEST_MASK)
-        place_fail(stream->where, NULL, "a mask must be one row, of at most %d booleans",
+        place_fail(stream->where, nullptr, "a mask must be one row, of at most %d booleans",
                    LONGEST_MASK);
     const double *entries = read_numbers(stream, h);
     value *list = put_list(document, stream->where.key);
     for (size_t i = 0; i < h->count; i++)
-        put_boolean(list, NULL, entries[i] != 0);
+        put_boolean(list, nullptr, entries[i] != 0);
 }
 
 void npy_put(value *document, const npy_stream *stream, const npy_header *header, bool as_mask) {
@@ -155,6 +154,6 @@ void npy_put(value *document, const npy_stream *stream, const npy_header *header
     /* An archive compares its checksum only on reaching the end. */
     char extra = 0;
     if (stream->read(stream, &extra, 1))
-        place_fail(stream->where, NULL,
+        place_fail(stream->where, nullptr,
                    "the array is corrupt: more data follow than its shape holds");
 }

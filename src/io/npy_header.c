@@ -18,11 +18,11 @@ static const char SPACE[] = " \t\r\n";
 
 void npy_read_exactly(const npy_stream *stream, void *buffer, size_t size) {
     if (size && stream->read(stream, buffer, size) != size)
-        place_fail(stream->where, NULL, "the array is truncated");
+        place_fail(stream->where, nullptr, "the array is truncated");
 }
 
-_Noreturn static void fail_malformed(place where, const char *field) {
-    place_fail(where, NULL, "the array's header is corrupt: it has no valid '%s'", field);
+[[noreturn]] static void fail_malformed(place where, const char *field) {
+    place_fail(where, nullptr, "the array's header is corrupt: it has no valid '%s'", field);
 }
 
 /* Where the value of a field starts. */
@@ -44,33 +44,33 @@ static const char *fault_of_type(char kind, size_t width) {
     case 'c':
         return "the array is complex; save a real one";
     case 'f':
-        return is_word && width > 1 ? NULL : "only floats of 16, 32 or 64 bits are read";
+        return is_word && width > 1 ? nullptr : "only floats of 16, 32 or 64 bits are read";
     case 'U':
     case 'S':
-        return NULL;
+        return nullptr;
     default:
         return (kind == 'b' && width == 1) || ((kind == 'i' || kind == 'u') && is_word)
-                   ? NULL
+                   ? nullptr
                    : "the array's type is not float, integer, bool or string";
     }
 }
 
 static void parse_type(place where, const char *text, npy_header *h) {
     if (*text == '[')
-        place_fail(where, NULL,
+        place_fail(where, nullptr,
                    "the array is structured; save a plain one, with fields as columns");
     if (text[0] != '\'' || !text[1] || !strchr("<>|=", text[1]) || !text[2])
         fail_malformed(where, "descr");
     h->big_endian = text[1] == '>' || (text[1] != '<' && __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
     h->kind = text[2];
-    char *end = NULL;
+    char *end = nullptr;
     size_t length = strtoul(text + 3, &end, 10);
     h->width = h->kind == 'U' && length <= WIDEST_TEXT ? 4 * length : length;
     const char *fault = fault_of_type(h->kind, h->width);
     if (fault)
-        place_fail(where, NULL, "%s", fault);
+        place_fail(where, nullptr, "%s", fault);
     if (h->width > WIDEST_TEXT)
-        place_too_large(where, NULL, "its strings are past the limit of %d bytes each",
+        place_too_large(where, nullptr, "its strings are past the limit of %d bytes each",
                         WIDEST_TEXT);
     if (*end != '\'')
         fail_malformed(where, "descr");
@@ -84,29 +84,30 @@ static void parse_shape(place where, const char *text, npy_header *h) {
         if (!isdigit((unsigned char)*text))
             fail_malformed(where, "shape");
         if (h->rank == 3)
-            place_too_large(where, NULL, "the array has more than 3 dimensions");
-        char *end = NULL;
+            place_too_large(where, nullptr, "the array has more than 3 dimensions");
+        char *end = nullptr;
         h->shape[h->rank] = strtoul(text, &end, 10);
         room *= fmax(1, (double)h->shape[h->rank++]);
         text = end;
     }
     if (room > MOST_NUMBERS)
-        place_too_large(where, NULL, "%.10g entries are past the limit of %d", room, MOST_NUMBERS);
+        place_too_large(where, nullptr, "%.10g entries are past the limit of %d", room,
+                        MOST_NUMBERS);
     h->count = h->shape[0] * h->shape[1] * h->shape[2];
 }
 
 /* Also gives the number of bytes before the data. */
 static const char *read_text(const npy_stream *stream, size_t *offset) {
-    unsigned char start[12] = {0};
+    unsigned char start[12] = {};
     if (stream->read(stream, start, 8) != 8 || memcmp(start, MAGIC, strlen(MAGIC)) != 0)
-        place_fail(stream->where, NULL, "this is not an array in NumPy's .npy format");
+        place_fail(stream->where, nullptr, "this is not an array in NumPy's .npy format");
     if (start[6] < 1 || start[6] > 3)
-        place_fail(stream->where, NULL, "version %d of the .npy format is not known", start[6]);
+        place_fail(stream->where, nullptr, "version %d of the .npy format is not known", start[6]);
     size_t length_bytes = start[6] == 1 ? 2 : 4;
     npy_read_exactly(stream, start + 8, length_bytes);
     size_t length = start[8] | start[9] << 8 | start[10] << 16 | (size_t)start[11] << 24;
     if (length > LONGEST_HEADER)
-        place_too_large(stream->where, NULL, "the array's header is past the limit of %d bytes",
+        place_too_large(stream->where, nullptr, "the array's header is past the limit of %d bytes",
                         LONGEST_HEADER);
     char *text = NEW(stream->where.job, char, length + 1);
     npy_read_exactly(stream, text, length);
@@ -129,8 +130,8 @@ npy_header npy_read_header(const npy_stream *stream) {
         fail_malformed(where, "fortran_order");
     size_t needed = offset + h.count * h.width;
     if (stream->size && stream->size < needed)
-        place_fail(where, NULL, "the array is truncated: it has %zu of its %zu bytes", stream->size,
-                   needed);
+        place_fail(where, nullptr, "the array is truncated: it has %zu of its %zu bytes",
+                   stream->size, needed);
     return h;
 }
 
@@ -143,10 +144,10 @@ void npy_add_to_totals(place where, const npy_header *header, npy_totals *totals
         totals->numbers += count;
     }
     if (totals->numbers > MOST_NUMBERS)
-        place_too_large(where, NULL, "with this array the file is past the limit of %d numbers",
+        place_too_large(where, nullptr, "with this array the file is past the limit of %d numbers",
                         MOST_NUMBERS);
     if (totals->texts > MOST_TEXTS || totals->text_bytes > MOST_TEXT_BYTES)
-        place_too_large(where, NULL,
+        place_too_large(where, nullptr,
                         "with this array the file is past the limit of %d strings or %d MB",
                         MOST_TEXTS, MOST_TEXT_BYTES / 1000000);
 }

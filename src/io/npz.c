@@ -15,14 +15,14 @@ static const char SUFFIX[] = ".npy";
 static size_t read_plain(const npy_stream *stream, void *buffer, size_t size) {
     size_t count = fread(buffer, 1, size, stream->handle);
     if (ferror((FILE *)stream->handle))
-        place_fail(stream->where, NULL, "cannot read: %s", strerror(errno));
+        place_fail(stream->where, nullptr, "cannot read: %s", strerror(errno));
     return count;
 }
 
 value *npy_read(job *job, input file, const char *key) {
     npy_stream stream = {{job, file.label, key}, read_plain, file.stream, file.size};
     npy_header header = npy_read_header(&stream);
-    npy_totals totals = {0};
+    npy_totals totals = {};
     npy_add_to_totals(stream.where, &header, &totals);
     npy_require_memory(job, file.label, totals);
     value *document = value_new(job);
@@ -38,11 +38,10 @@ typedef struct archive {
 static void close_member(archive *a) {
     if (a->member)
         zip_fclose(a->member);
-    a->member = NULL;
+    a->member = nullptr;
 }
 
-static void close_archive(void *block, size_t count) {
-    (void)count;
+static void close_archive(void *block, size_t) {
     archive *a = block;
     close_member(a);
     if (a->zip)
@@ -53,7 +52,7 @@ static void close_archive(void *block, size_t count) {
 static zip_t *open_zip(job *job, input file, bytes piped, zip_error_t *error) {
     if (piped.data) {
         zip_source_t *source = zip_source_buffer_create(piped.data, piped.size, 0, error);
-        zip_t *zip = source ? zip_open_from_source(source, ZIP_RDONLY, error) : NULL;
+        zip_t *zip = source ? zip_open_from_source(source, ZIP_RDONLY, error) : nullptr;
         if (!zip)
             zip_source_free(source);
         return zip;
@@ -70,7 +69,7 @@ static zip_t *open_zip(job *job, input file, bytes piped, zip_error_t *error) {
 }
 
 static archive *open_archive(job *job, input file) {
-    bytes piped = file.size ? (bytes){0} : input_read(job, file, LARGEST_PIPED_ARCHIVE);
+    bytes piped = file.size ? (bytes){} : input_read(job, file, LARGEST_PIPED_ARCHIVE);
     archive *a = job_alloc_cleared_by(job, 1, sizeof *a, close_archive);
     zip_error_t error;
     zip_error_init(&error);
@@ -88,7 +87,7 @@ static archive *open_archive(job *job, input file) {
 static size_t read_member(const npy_stream *stream, void *buffer, size_t size) {
     zip_int64_t count = zip_fread(stream->handle, buffer, size);
     if (count < 0)
-        place_fail(stream->where, NULL, "the archive is corrupt (%s)",
+        place_fail(stream->where, nullptr, "the archive is corrupt (%s)",
                    zip_file_strerror(stream->handle));
     return (size_t)count;
 }
@@ -97,25 +96,25 @@ static npy_stream open_member(place where, archive *a, size_t index) {
     close_member(a);
     zip_stat_t about;
     if (zip_stat_index(a->zip, index, 0, &about))
-        place_fail(where, NULL, "the archive is corrupt (%s)", zip_strerror(a->zip));
+        place_fail(where, nullptr, "the archive is corrupt (%s)", zip_strerror(a->zip));
     char *key = job_format(where.job, "%s", about.name), *dot = strrchr(key, '.');
     if (dot && strcmp(dot, SUFFIX) == 0)
         *dot = '\0';
     where.key = key;
     a->member = zip_fopen_index(a->zip, index, 0);
     if (!a->member)
-        place_fail(where, NULL, "cannot be unpacked (%s)", zip_strerror(a->zip));
+        place_fail(where, nullptr, "cannot be unpacked (%s)", zip_strerror(a->zip));
     return (npy_stream){where, read_member, a->member, about.size};
 }
 
 value *npz_read(job *job, input file, array_keys keys) {
-    place top = {job, file.label, NULL};
+    place top = {job, file.label, nullptr};
     archive *a = open_archive(job, file);
     size_t count = (size_t)zip_get_num_entries(a->zip, 0);
     if (count > MOST_ARRAYS)
-        place_too_large(top, NULL, "%zu arrays are past the limit of %d", count, MOST_ARRAYS);
+        place_too_large(top, nullptr, "%zu arrays are past the limit of %d", count, MOST_ARRAYS);
     /* Every header is checked before any data is unpacked. */
-    npy_totals totals = {0};
+    npy_totals totals = {};
     for (size_t i = 0; i < count; i++) {
         npy_stream stream = open_member(top, a, i);
         npy_header header = npy_read_header(&stream);
@@ -127,7 +126,7 @@ value *npz_read(job *job, input file, array_keys keys) {
         npy_stream stream = open_member(top, a, i);
         const char *key = stream.where.key;
         if (rlstab_get(document, key))
-            place_fail(stream.where, NULL, "the archive holds it twice");
+            place_fail(stream.where, nullptr, "the archive holds it twice");
         npy_header header = npy_read_header(&stream);
         npy_put(document, &stream, &header, keys.mask && word_index(key, &keys.mask, 1) == 0);
     }

@@ -54,7 +54,7 @@ static bool is_comma_number(const char *cell, char copy[LONGEST_COMMA_NUMBER]) {
         return false;
     memcpy(copy, cell, strlen(cell) + 1);
     copy[comma - cell] = '.';
-    return !number_parse(copy, &(number){0});
+    return !number_parse(copy, &(number){});
 }
 
 /* Like 1,234 or 12.500, where the mark may also set off thousands. */
@@ -66,7 +66,7 @@ static bool may_be_thousands(const char *cell, char mark) {
 }
 
 bool cell_is_number(const char *cell) {
-    return !number_parse(cell, &(number){0}) ||
+    return !number_parse(cell, &(number){}) ||
            is_comma_number(cell, (char[LONGEST_COMMA_NUMBER]){0});
 }
 
@@ -97,7 +97,7 @@ static size_t line_length(const char *text) {
 static char delimiter_of(const char *text) {
     static const char MARKS[] = "\t;|, ";
     enum { SPACE = sizeof MARKS - 2, LINES_SEEN = 1000, BYTES_SEEN = 4000 /* of each */ };
-    size_t lines_with[SPACE + 1] = {0}, best = 0;
+    size_t lines_with[SPACE + 1] = {}, best = 0;
     for (size_t line = 0; *text && line < LINES_SEEN; line++) {
         bool has[SPACE + 1] = {false}, quoted = false;
         size_t length = line_length(text);
@@ -122,10 +122,7 @@ typedef struct splitter {
     char *unused;
 } splitter;
 
-static void free_splitter(void *block, size_t count) {
-    (void)count;
-    csv_free(&((splitter *)block)->parser);
-}
+static void free_splitter(void *block, size_t) { csv_free(&((splitter *)block)->parser); }
 
 static void on_cell(void *text, size_t length, void *data) {
     splitter *s = data;
@@ -138,8 +135,7 @@ static void on_cell(void *text, size_t length, void *data) {
         is_comma_number(cell, (char[LONGEST_COMMA_NUMBER]){0}) && !may_be_thousands(cell, ',');
 }
 
-static void on_row(int terminator, void *data) {
-    (void)terminator;
+static void on_row(int, void *data) {
     splitter *s = data;
     while (s->row.count && !*s->row.cells[s->row.count - 1])
         s->row.count--;

@@ -32,7 +32,7 @@ typedef enum column {
 } column;
 
 csv_table table_parse(job *job, bytes text, const char *source);
-_Noreturn void table_fail(const csv_table *t, const csv_row *row, const char *cause);
+[[noreturn]] void table_fail(const csv_table *t, const csv_row *row, const char *cause);
 column column_named(const char *heading);
 /* Refuses a row with more than `width` cells. */
 void table_require_width(const csv_table *t, const csv_row *row, size_t width);

@@ -97,7 +97,7 @@ static void write_members(FILE *stream, const value *container, bool nested) {
             fputc(' ', stream);
         }
         if (rlstab_numbers(container))
-            write_number(stream, NULL, rlstab_numbers(container)[i]);
+            write_number(stream, nullptr, rlstab_numbers(container)[i]);
         else
             write_inline(stream, rlstab_item(container, i), true);
     }

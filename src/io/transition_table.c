@@ -76,7 +76,7 @@ static bool repeats(const csv_row *row, const csv_row *header) {
 /* What stands above the header, or above the first transition, is a title. */
 static layout layout_of(const csv_table *t) {
     layout l = {t, {0, 1, 2, 3, 4, 5}, COLUMNS, NEW(t->job, csv_row, t->count)};
-    const csv_row *row = t->rows, *end = row + t->count, *header = NULL;
+    const csv_row *row = t->rows, *end = row + t->count, *header = nullptr;
     while (row < end && !is_header(row) && !may_be_transition(row))
         row++;
     if (row == end)
@@ -147,7 +147,7 @@ static void number_wholes(mention *all, size_t count, value *document, const cha
     value *names = put_list(document, key);
     for (size_t i = 0; i < count; i++) {
         if (!i || all[i].whole != all[i - 1].whole)
-            put_text(names, NULL, "%.0f", all[i].whole);
+            put_text(names, nullptr, "%.0f", all[i].whole);
         index[all[i].position] = (double)rlstab_count(names) - 1;
     }
 }
@@ -178,7 +178,7 @@ static void number_names(const layout *l, mention *all, size_t count, value *nam
         bool is_new = first[position]->position == position;
         index[position] = is_new ? (double)rlstab_count(names) : index[first[position]->position];
         if (is_new)
-            put_text(names, NULL, "%s", first[position]->name);
+            put_text(names, nullptr, "%s", first[position]->name);
     }
 }
 
@@ -220,7 +220,7 @@ static bool read_done(const layout *l, const csv_row *row) {
 
 static number read_entry(const layout *l, const csv_row *row, column c) {
     bool is_left_out = c == COLUMN_REWARD && !*cell_at(row, l->place[c]);
-    return is_left_out ? (number){0} : table_number(l->table, row, l->place[c], HEADINGS[c]);
+    return is_left_out ? (number){} : table_number(l->table, row, l->place[c], HEADINGS[c]);
 }
 
 typedef struct labelled {
@@ -231,12 +231,12 @@ typedef struct labelled {
 static void read_row(const labelled *rows, size_t i, number entries[COLUMNS]) {
     const layout *l = rows->layout;
     job_poll(l->table->job);
-    entries[COLUMN_STATE] = (number){rows->state[i], NULL};
-    entries[COLUMN_ACTION] = (number){rows->action[i], NULL};
-    entries[COLUMN_NEXT] = (number){rows->state[l->count + i], NULL};
+    entries[COLUMN_STATE] = (number){rows->state[i], nullptr};
+    entries[COLUMN_ACTION] = (number){rows->action[i], nullptr};
+    entries[COLUMN_NEXT] = (number){rows->state[l->count + i], nullptr};
     entries[COLUMN_PROBABILITY] = read_entry(l, l->rows + i, COLUMN_PROBABILITY);
     entries[COLUMN_REWARD] = read_entry(l, l->rows + i, COLUMN_REWARD);
-    entries[COLUMN_DONE] = (number){read_done(l, l->rows + i), NULL};
+    entries[COLUMN_DONE] = (number){read_done(l, l->rows + i), nullptr};
 }
 
 /* An array is a sixth of the size of lists, but holds no exact text, nor a line for a message. */
@@ -262,9 +262,9 @@ static void put_as_lists(const labelled *rows, value *document) {
         number entries[COLUMNS];
         read_row(rows, i, entries);
         value_set_line(document, rows->layout->rows[i].line);
-        value *row = put_list(transitions, NULL);
+        value *row = put_list(transitions, nullptr);
         for (column c = 0; c < COLUMNS; c++)
-            put_exact(row, NULL, entries[c]);
+            put_exact(row, nullptr, entries[c]);
     }
 }
 

@@ -59,7 +59,7 @@ static void choose_exponents(job *job, block *b, size_t count) {
 
 static double *rounded_entries(job *job, block *b, size_t count) {
     size_t size = b->balls.size;
-    double *entries = NEW(job, double, count *size *size);
+    double *entries = NEW(job, double, count * size * size);
     arb_ptr scaled = new_arb(job, 1);
     double largest_sum = 0;
     for (size_t row = 0; row < count * size; row++) {
@@ -129,7 +129,7 @@ void block_balance(job *job, block *b, size_t count) {
 void block_put_scaling(const block *b, bool transposed, value *evidence) {
     value *scaling = put_object(evidence, "scaling");
     put_number(scaling, "exponent", (double)b->exponent);
-    double *rows = put_array(scaling, "rows", NULL, b->set.size);
+    double *rows = put_array(scaling, "rows", nullptr, b->set.size);
     for (size_t i = 0; i < b->set.size; i++)
         rows[i] = (double)b->row_exponent[i];
     put_boolean(scaling, "transposed", transposed);

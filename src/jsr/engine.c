@@ -78,14 +78,11 @@ static size_t most_urgent_block(const engine *e) {
     return chosen;
 }
 
-static void poll(job *job, void *data) {
-    (void)data;
-    job_poll(job);
-}
+static void poll(job *job, void *) { job_poll(job); }
 
 /* A cancel ends the search as the time limit does, and must not stop the proof. */
 static bool is_time_up(engine *e) {
-    if (job_try(e->job, poll, NULL) == RLSTAB_CANCELLED) {
+    if (job_try(e->job, poll, nullptr) == RLSTAB_CANCELLED) {
         e->was_cancelled = true;
         job_clear_cancel(e->job);
         job_set_time_limit(e->job, 0);
@@ -98,7 +95,7 @@ static void show_gap(const engine *e) {
     for (size_t b = 0; b < e->blocks.count; b++)
         upper = fmaxl(upper, unscaled(e, b, e->standings[b].upper));
     double gap = (double)(upper / best_lower(e) - 1);
-    value *round = put_object(value_member(e->parts, "rounds"), NULL);
+    value *round = put_object(value_member(e->parts, "rounds"), nullptr);
     put_number(round, "lower", (double)best_lower(e));
     put_number(round, "upper", (double)upper);
     char stage[64];
@@ -115,7 +112,7 @@ static void start_from_row_sums(engine *e, size_t index) {
     const block *b = e->blocks.items + index;
     standing *known = e->standings + index;
     known->best.factors = NEW(e->job, uint32_t, 1); /* older than any visit's memory */
-    known->reserve = put_object(value_member(e->parts, "reserves"), NULL);
+    known->reserve = put_object(value_member(e->parts, "reserves"), nullptr);
     block_put_scaling(b, false, known->reserve);
     known->upper = plain_row_sums(e->job, &b->set, put_object(known->reserve, "upper"));
     known->reserve_upper = known->upper;
@@ -199,9 +196,9 @@ static void prove(job *job, void *data) {
     product best = e->standings[b].best;
     value *listed = put_list(e->parts, "product");
     for (size_t t = 0; t < best.length; t++)
-        put_number(listed, NULL, e->blocks.items[b].member[best.factors[t]]);
+        put_number(listed, nullptr, e->blocks.items[b].member[best.factors[t]]);
     if (!best.length)
-        put_number(listed, NULL, 0);
+        put_number(listed, nullptr, 0);
     /* Only the best block's evidence is about this product. */
     for (size_t other = 0; other < e->blocks.count; other++)
         if (other != b)
@@ -221,8 +218,8 @@ static bool meets_goal(const engine *e) {
     if (!isfinite(bounds.upper))
         return false;
     fmpq *printed = new_fmpq(e->job, 3);
-    rational_from_number(printed, (number){bounds.lower, NULL});
-    rational_from_number(printed + 1, (number){bounds.upper, NULL});
+    rational_from_number(printed, (number){bounds.lower, nullptr});
+    rational_from_number(printed + 1, (number){bounds.upper, nullptr});
     rational_from_number(printed + 2, e->goal.tolerance);
     fmpq_addmul(printed, printed, printed + 2);
     return fmpq_cmp(printed + 1, printed) <= 0;

@@ -37,7 +37,7 @@ typedef struct method_report {
  * may use job_parallel. It does not poll, but returns soon once job_time_left is 0. */
 typedef struct method {
     const char *name;
-    void *(*start)(job *job, const matrix_set *block); /* cheap; NULL if it does not apply */
+    void *(*start)(job *job, const matrix_set *block); /* cheap; nullptr if it does not apply */
     void (*advance)(job *job, void *state, const method_turn *turn, method_report *report);
     /* Fills the object, `kind` included, for the report's `upper`: see proof/jsr_bounds.h. It has
      * at most EVIDENCE_NUMBERS numbers, and takes the checker a few seconds at most. */

@@ -60,8 +60,7 @@ static void advance(job *job, void *state, const method_turn *turn, method_repor
     }
 }
 
-static void write_evidence(job *job, const void *state, value *evidence) {
-    (void)job;
+static void write_evidence(job *, const void *state, value *evidence) {
     const row_sums *r = state;
     put_text(evidence, "kind", "row-sums");
     put_array(evidence, "weights", r->best_weights, r->set->size);

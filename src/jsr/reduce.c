@@ -15,7 +15,7 @@ typedef struct reduction {
 
 static components components_of(job *job, const ball_set *set) {
     size_t size = set->size;
-    graph g = {size, NEW(job, size_t, size + 1), NEW(job, uint32_t, size * size)};
+    graph g = {size, NEW(job, size_t, size + 1), NEW(job, uint32_t, size *size)};
     size_t edges = 0;
     for (size_t i = 0; i < size; i++) {
         for (size_t j = 0; j < size; j++) {
@@ -56,9 +56,9 @@ static size_t drop_repeats(job *job, block *b) {
         if (stand_in[k] == k)
             b->member[kept++] = k;
     }
-    value *listed = kept < set->count ? put_list(b->evidence, "stand_ins") : NULL;
+    value *listed = kept < set->count ? put_list(b->evidence, "stand_ins") : nullptr;
     for (size_t k = 0; listed && k < set->count; k++)
-        put_number(listed, NULL, stand_in[k]);
+        put_number(listed, nullptr, stand_in[k]);
     return kept;
 }
 
@@ -107,10 +107,10 @@ static void split(reduction *r, const ball_set *set, value *evidence, bool may_c
     for (size_t c = 0; c < parts.count; c++) {
         const uint32_t *rows = parts.members + parts.first[c];
         size_t size = parts.first[c + 1] - parts.first[c];
-        block b = {ball_set_block(r->job, set, rows, size), put_object(listed, NULL)};
+        block b = {ball_set_block(r->job, set, rows, size), put_object(listed, nullptr)};
         value *listed_rows = put_list(b.evidence, "rows");
         for (size_t i = 0; i < size; i++)
-            put_number(listed_rows, NULL, rows[i]);
+            put_number(listed_rows, nullptr, rows[i]);
         if (may_change_basis && set->exact && size > 1 &&
             split_in_new_basis(r, &b.balls, b.evidence))
             continue;

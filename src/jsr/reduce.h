@@ -28,5 +28,5 @@ block_list reduce_to_blocks(job *job, const ball_set *set, value *evidence);
 void block_balance(job *job, block *b, size_t count);
 void block_put_scaling(const block *b, bool transposed, value *evidence);
 
-/* subspace.c: a basis S in which each S A S^-1 is block triangular, or NULL if none is found. */
+/* subspace.c: a basis S in which each S A S^-1 is block triangular, or nullptr if none is found. */
 fmpq_mat_struct *triangular_basis(job *job, const ball_set *exact);

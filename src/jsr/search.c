@@ -167,7 +167,7 @@ static void run_beam(job *job, size_t index, void *data) {
     size_t size = b->set->size;
     job_mark_t mark = job_mark(job);
     b->job = job;
-    b->parents = NEW(job, double, b->width *size *size);
+    b->parents = NEW(job, double, b->width * size * size);
     b->products = NEW(job, double, b->width * b->set->count * size * size);
     b->squares = NEW(job, double, 2 * size * size);
     b->children = NEW(job, child, b->width * b->set->count);
@@ -193,7 +193,7 @@ static beam plan_beam(const matrix_set *set, double work, bool is_deep) {
     double depth = fmin(MOST_FACTORS, is_deep ? 4 + 3 * sqrt(parents) : 4 + 2 * cbrt(parents));
     double bytes = 8 * (count + 1) * (double)(set->size * set->size + 2) + 8 * depth;
     double width = fmax(1, fmin(parents / depth, BEAM_BYTES / bytes));
-    return (beam){set, NULL, (size_t)width, (size_t)depth, 2 * work};
+    return (beam){set, nullptr, (size_t)width, (size_t)depth, 2 * work};
 }
 
 static void offer_all(shortlist *list, const shortlist *source) {

@@ -80,8 +80,8 @@ double square_spectral_radius(job *job, size_t size, const double *a) {
     memcpy(copy, a, size * size * sizeof *a);
     int n = (int)size;
     double radius = 0;
-    if (LAPACKE_dgeev_work(LAPACK_COL_MAJOR, 'N', 'N', n, copy, n, real, imaginary, NULL, 1, NULL,
-                           1, imaginary + size, (int)spare) == 0)
+    if (LAPACKE_dgeev_work(LAPACK_COL_MAJOR, 'N', 'N', n, copy, n, real, imaginary, nullptr, 1,
+                           nullptr, 1, imaginary + size, (int)spare) == 0)
         for (size_t i = 0; i < size; i++)
             radius = fmax(radius, hypot(real[i], imaginary[i]));
     job_free(job, copy);
@@ -139,9 +139,8 @@ static void worst_of_set(job *job, const void *data, const double *y, const doub
     job_free(job, image);
 }
 
-static void apply_of_set(job *job, const void *data, const uint32_t *label, bool transposed,
+static void apply_of_set(job *, const void *data, const uint32_t *label, bool transposed,
                          const double *x, double *image) {
-    (void)job;
     const matrix_set *set = data;
     apply(set->size, set_matrix(set, *label), transposed, x, image);
 }

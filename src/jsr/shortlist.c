@@ -8,7 +8,7 @@ static const double LEAST_SHARE = 0.9;
 
 shortlist *shortlist_new(job *job) {
     shortlist *list = NEW(job, shortlist, 1);
-    list->storage = NEW(job, uint32_t, (size_t)SHORTLIST_SIZE * MOST_FACTORS);
+    list->storage = NEW(job, uint32_t, (size_t)SHORTLIST_SIZE *MOST_FACTORS);
     for (size_t i = 0; i < SHORTLIST_SIZE; i++)
         list->items[i].factors = list->storage + i * MOST_FACTORS;
     return list;

@@ -39,7 +39,7 @@ struct strategy {
     shortlist *list;
     product *products[2]; /* copies of the list for the methods: as it is, and transposed */
     runner runners[PLAN_COUNT];
-    value *evidence; /* for the best upper bound, in a tree of its own; NULL at first */
+    value *evidence; /* for the best upper bound, in a tree of its own; nullptr at first */
     size_t leader;   /* the plan that it came from, or PLAN_COUNT for a power */
 };
 
@@ -106,7 +106,7 @@ void strategy_search(strategy *s) {
 
 static const matrix_set *transposed_set(job *job, const matrix_set *set) {
     size_t size = set->size;
-    double *entries = NEW(job, double, set->count *size *size);
+    double *entries = NEW(job, double, set->count * size * size);
     for (size_t k = 0; k < set->count; k++)
         for (size_t i = 0; i < size; i++)
             for (size_t j = 0; j < size; j++)
@@ -155,7 +155,7 @@ static void call_method(job *job, void *data) {
     runner *r = s->runners + call->index;
     const matrix_set *set = &s->block->set;
     if (!r->has_started) {
-        *r = (runner){NULL, {.upper = INFINITY}, true};
+        *r = (runner){nullptr, {.upper = INFINITY}, true};
         r->state = plan->method->start(job, plan->transposed ? transposed_set(job, set) : set);
     }
     if (!r->state)
@@ -178,7 +178,7 @@ static void give_turn(strategy *s, size_t index, double target, bool is_last) {
                         s->round * plan->share,        is_last};
     r->report.better.length = 0;
     if (job_try(s->job, call_method, &(method_call){s, index, turn}) != RLSTAB_OK)
-        r->state = NULL;
+        r->state = nullptr;
     else if (r->report.better.length && job_time_left(s->job) > 0)
         take_better_product(s, r->report.better, plan->transposed);
 }

@@ -8,7 +8,7 @@ typedef struct strategy strategy;
 
 typedef struct progress {
     product best;    /* with its true rate, if `witness` has evidence */
-    witness witness; /* its evidence is NULL where that has to wait, since it is slow */
+    witness witness; /* its evidence is nullptr where that has to wait, since it is slow */
     double upper, work;
     bool is_exhausted;
     size_t vertices, linear_programs;

@@ -51,10 +51,7 @@ static fmpz_mat_struct *element(const generators *g, size_t attempt) {
     return sum;
 }
 
-static void clear_factors(void *block, size_t count) {
-    (void)count;
-    fmpz_poly_factor_clear(block);
-}
+static void clear_factors(void *block, size_t) { fmpz_poly_factor_clear(block); }
 
 static fmpz_poly_factor_struct *characteristic_factors(job *job, const fmpz_mat_t a) {
     charge(job, a, pow((double)a->r, 4));
@@ -96,7 +93,7 @@ static slong likely_rank(const fmpz_mat_t a) {
     return rank;
 }
 
-/* Rows that span the images of `start` under all products, or NULL if that is everything. The
+/* Rows that span the images of `start` under all products, or nullptr if that is everything. The
  * matrices act on rows from the right, or on columns from the left. */
 static fmpz_mat_struct *spin(const generators *g, const fmpz *start, bool on_columns) {
     slong size = (slong)g->size;
@@ -117,12 +114,12 @@ static fmpz_mat_struct *spin(const generators *g, const fmpz *start, bool on_col
             if (likely_rank(span) <= found)
                 _fmpz_vec_zero(image, size);
             else if (++found == size)
-                return NULL;
+                return nullptr;
         }
     return span;
 }
 
-/* Rows W, and zeros, with W A within their span for each A; or NULL. `singular` is f(T). */
+/* Rows W, and zeros, with W A within their span for each A; or nullptr. `singular` is f(T). */
 static fmpz_mat_struct *spin_kernels(const generators *g, fmpz_mat_t singular) {
     const fmpz_mat_struct *columns = spin(g, kernel(g->job, singular)->entries, true);
     if (columns)
@@ -136,7 +133,7 @@ static fmpz_mat_struct *invariant_rows(const generators *g) {
         const fmpz_mat_struct *t = element(g, attempt);
         const fmpz_poly_factor_struct *f = characteristic_factors(g->job, t);
         if (f->p[0].length > (slong)g->size)
-            return NULL;
+            return nullptr;
         /* A factor that is not repeated decides the matter. */
         slong simple = -1;
         for (slong i = 0; i < f->num; i++)
@@ -148,7 +145,7 @@ static fmpz_mat_struct *invariant_rows(const generators *g) {
                 return rows;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 /* Brings the rows to echelon form, adds unit rows to make a basis, and returns their rank. */
@@ -168,9 +165,9 @@ static size_t complete_basis(job *job, const fmpz_mat_t rows, fmpq_mat_t basis) 
 fmpq_mat_struct *triangular_basis(job *job, const ball_set *exact) {
     size_t size = exact->size;
     generators g = generators_of(job, exact);
-    const fmpz_mat_struct *rows = size > 1 ? invariant_rows(&g) : NULL;
+    const fmpz_mat_struct *rows = size > 1 ? invariant_rows(&g) : nullptr;
     if (!rows)
-        return NULL;
+        return nullptr;
     fmpq_mat_struct *basis = new_fmpq_mat(job, size, size);
     size_t ends[] = {0, complete_basis(job, rows, basis), size};
     ball_set similar = ball_set_similar(&(proof){job}, exact, basis);

@@ -63,11 +63,11 @@ static void keep_better(job *job, const block *b, product p, value *evidence, wi
 static value *vector_evidence(job *job, const block *b, const double *x, double negligible) {
     value *evidence = value_new(job);
     put_text(evidence, "kind", "nonnegative-vector");
-    double *vector = put_array(evidence, "vector", NULL, b->set.size);
+    double *vector = put_array(evidence, "vector", nullptr, b->set.size);
     value *negated = put_list(evidence, "negated");
     for (size_t i = 0; i < b->set.size; i++) {
         vector[i] = x[i] < negligible ? 0 : ldexp(x[i], (int)b->row_exponent[i]);
-        put_number(negated, NULL, b->is_negated[i]);
+        put_number(negated, nullptr, b->is_negated[i]);
     }
     return evidence;
 }
@@ -98,7 +98,7 @@ static ulong common_order(size_t size) {
     return multiple * (size / n_gcd(multiple, size));
 }
 
-/* Each attempt has more precision or, where the entries are not exact, a lower power. Gives NULL
+/* Each attempt has more precision or, where the entries are not exact, a lower power. Gives nullptr
  * for one that would take too long. */
 static value *power_evidence(job *job, const block *b, const char *kind, size_t length,
                              int attempt) {
@@ -107,7 +107,7 @@ static value *power_evidence(job *job, const block *b, const char *kind, size_t 
         LONGEST_SECONDS / ball_set_product_seconds(&b->balls, precision) - (double)length;
     double squarings = b->balls.exact ? SQUARINGS : 32 >> attempt;
     if (attempt && affordable < squarings)
-        return NULL;
+        return nullptr;
     double highest = exp2(floor(fmax(0, fmin(squarings, affordable))));
     double power = attempt && b->balls.exact ? (double)common_order(b->set.size) : 1;
     while (b->set.size > 1 && power < highest)
@@ -120,7 +120,7 @@ static value *power_evidence(job *job, const block *b, const char *kind, size_t 
 }
 
 witness witness_of_product(job *job, const block *b, product p) {
-    witness best = {0};
+    witness best = {};
     if (b->set.is_nonnegative && b->set.size >= LEAST_VECTOR_SIZE)
         try_vectors(job, b, p, &best);
     bool is_final = best.rate > 0 && !b->balls.exact && best.rate > p.rate * (1 - 1e-6);

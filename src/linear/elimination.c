@@ -14,7 +14,7 @@ struct elimination {
     job *job;
     const matrix *base;
     bool affordable;
-    fill *fill; /* NULL for dense factors */
+    fill *fill; /* nullptr for dense factors */
     /* Dense: both factors by rows, each row followed by its sum. Sparse: the lower factor's
      * entries, then the upper one's. */
     double complex *factors;

@@ -41,10 +41,10 @@ static void find_crossings(crossing_list *f, const exact_pencil *p, value *evide
     }
     while (fmpz_is_zero(imaginary->coeffs))
         fmpz_poly_shift_right(imaginary, imaginary, 1);
-    real_roots squares = positive_roots(job, imaginary, NULL, NULL, p->precision / 4);
+    real_roots squares = positive_roots(job, imaginary, nullptr, nullptr, p->precision / 4);
     value *cuts = put_list(evidence, "cuts");
     for (size_t i = 0; i < squares.cut_count; i++)
-        put_text(cuts, NULL, "%s", rational_text(job, squares.cuts[i]));
+        put_text(cuts, nullptr, "%s", rational_text(job, squares.cuts[i]));
 
     f->ends = NEW(job, exact_end, squares.root_count + 2);
     const fmpz_poly_struct *size = parts_on_axis(job, p->slope, p->slope);
@@ -76,7 +76,7 @@ static const fmpz_poly_struct *boundary_of(const void *pencil) {
 
 region exact_region_of(const exact_pencil *p, bool names_ends, value *evidence) {
     crossing_list list = {p->job, .upper = INFINITY, .data = p, .verdict_within = verdict_within,
-                          .boundary = p->is_exact ? boundary_of : NULL};
+                          .boundary = p->is_exact ? boundary_of : nullptr};
     find_crossings(&list, p, evidence);
     return region_of_crossings(&list, names_ends);
 }

@@ -16,7 +16,7 @@ typedef struct exact_pencil {
 } exact_pencil;
 
 /* The matrices are rationals or balls. `base` has `zero_modes` zero eigenvalues, of which eta moves
- * one. `step` is NULL for the ODE. */
+ * one. `step` is nullptr for the ODE. */
 exact_pencil exact_pencil_of(const matrix *base, const matrix *left, const matrix *right,
                              size_t zero_modes, const number *step, slong precision);
 

@@ -51,10 +51,7 @@ static void merge_overlaps(crossing_list *f) {
     f->count = kept;
 }
 
-static void clear_factors(void *factors, size_t count) {
-    (void)count;
-    fmpz_poly_factor_clear(factors);
-}
+static void clear_factors(void *factors, size_t) { fmpz_poly_factor_clear(factors); }
 
 static fmpz_poly_factor_struct *boundary_factors(const crossing_list *f) {
     const fmpz_poly_struct *boundary = f->boundary(f->data);
@@ -88,13 +85,13 @@ static void name_end(job *job, exact_end *end, const fmpz_poly_factor_t factors)
 /* Between the crossings `after - 1` and `after`. */
 static verdict verdict_before(const crossing_list *f, size_t after) {
     fmpq *t = new_fmpq(f->job, 2), *above = t + 1;
-    rational_from_number(t, (number){f->lower, NULL});
+    rational_from_number(t, (number){f->lower, nullptr});
     if (after > 0)
         fmpq_set(t, f->ends[after - 1].high);
     if (after < f->count) {
         fmpq_set(above, f->ends[after].low);
     } else if (isfinite(f->upper)) {
-        rational_from_number(above, (number){f->upper, NULL});
+        rational_from_number(above, (number){f->upper, nullptr});
     } else {
         fmpq_mul_si(above, t, 3);
         fmpq_add_si(above, above, 4);
@@ -116,7 +113,7 @@ static void cross(region *r, const exact_end *end, verdict next, bool names_ends
         r->intervals[r->interval_count++] = (interval){below, above, UNDECIDED};
         names_ends = false;
     }
-    last->exact_upper = names_ends ? end : NULL;
+    last->exact_upper = names_ends ? end : nullptr;
     r->intervals[r->interval_count++] = (interval){above, INFINITY, next, last->exact_upper};
 }
 
@@ -128,7 +125,7 @@ region region_of_crossings(crossing_list *f, bool names_ends) {
     if (f->lower > 0)
         r.intervals[r.interval_count++] = (interval){0, f->lower, UNDECIDED};
     r.intervals[r.interval_count++] = (interval){f->lower, INFINITY, verdict_before(f, 0)};
-    const fmpz_poly_factor_struct *factors = NULL;
+    const fmpz_poly_factor_struct *factors = nullptr;
     for (size_t i = 0; i < f->count; i++) {
         exact_end *end = f->ends + i;
         r.crossings[i] = (crossing){.eta = rational_nearest(end->low), .frequency = end->frequency};

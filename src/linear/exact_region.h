@@ -25,7 +25,8 @@ typedef struct crossing_list {
     const void *data;
     /* At one value, if the pointers are the same; else UNSTABLE only if that holds throughout. */
     verdict (*verdict_within)(const void *data, const fmpq *low, const fmpq *high);
-    const fmpz_poly_struct *(*boundary)(const void *data); /* with the ends as roots; may be NULL */
+    const fmpz_poly_struct *(*boundary)(
+        const void *data); /* with the ends as roots; may be nullptr */
 } crossing_list;
 
 /* From 0 to `upper`, with room for one more interval. The printed ends are rounded inward. With

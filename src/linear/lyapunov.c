@@ -22,8 +22,8 @@ static matrix *solve_continuous(const matrix *a, const matrix *q) {
     matrix *vectors = matrix_zeros(a->algebra, a->rows, a->rows);
     double *values = NEW(a->algebra.job, double, 2 * a->rows);
     require_success(schur, true);
-    require_success(schur, !LAPACKE_dgees(LAPACK_ROW_MAJOR, 'V', 'N', NULL, n, schur->entries, n,
-                                          &(int){0}, values, values + n, vectors->entries, n));
+    require_success(schur, !LAPACKE_dgees(LAPACK_ROW_MAJOR, 'V', 'N', nullptr, n, schur->entries, n,
+                                          &(int){}, values, values + n, vectors->entries, n));
     matrix *form = congruence(q, vectors);
     double scale = 1;
     require_success(form, !LAPACKE_dtrsyl(LAPACK_ROW_MAJOR, 'T', 'N', 1, n, n, schur->entries, n,
@@ -36,7 +36,7 @@ matrix *lyapunov_form(const matrix *a, double step) {
     matrix *identity = matrix_identity(a->algebra, a->rows);
     if (step == 0)
         return solve_continuous(a, identity);
-    matrix *half_step = matrix_of_number(a->algebra, (number){step / 2, NULL});
+    matrix *half_step = matrix_of_number(a->algebra, (number){step / 2, nullptr});
     matrix *inverse = matrix_solve(matrix_subtract(identity, matrix_scale(half_step, a)), identity);
     require_success(inverse ? inverse : a, inverse);
     return solve_continuous(matrix_multiply(a, inverse), congruence(identity, inverse));
@@ -90,7 +90,7 @@ growth_form modal_form(const matrix *a, double step) {
     require_success(work, true);
     /* Read by columns this is A', whose right eigenvectors come out as the rows. */
     require_success(rows, !LAPACKE_dgeev(LAPACK_COL_MAJOR, 'N', 'V', (int)n, work->entries, (int)n,
-                                         real, imaginary, NULL, 1, rows->entries, (int)n));
+                                         real, imaginary, nullptr, 1, rows->entries, (int)n));
     for (size_t i = 0; i < n; i++)
         rates[i] = step * (real[i] * real[i] + imaginary[i] * imaginary[i]) / 2 - real[i];
     double growth = widest_gap(a->algebra.job, rates, n);

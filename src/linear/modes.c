@@ -131,7 +131,7 @@ static bool count_mode(const pencil *p, const band *b, mode m, bool doubtful, mo
  * only in a gap, so that the next one ranks the same modes first. It ends early at a doubtful mode
  * far from its centre, and the next is centred there. */
 static double judge_band(const pencil *p, const band *b, size_t *done, size_t wanted, modes *all) {
-    const mode *list = sorted_modes(p->job, b), *leading = NULL;
+    const mode *list = sorted_modes(p->job, b), *leading = nullptr;
     double floor = b->centre * (b->shift > 0 ? HALF_BAND : FIRST_BAND), next = HALF_BAND * floor;
     for (double previous = INFINITY; *done < wanted; ++*done) {
         mode m = list[*done];

@@ -15,7 +15,7 @@ typedef struct crossing {
 typedef struct interval {
     double lower, upper;
     verdict verdict;
-    const struct exact_end *exact_lower, *exact_upper; /* see exact_region.h; else NULL */
+    const struct exact_end *exact_lower, *exact_upper; /* see exact_region.h; else nullptr */
     bool is_of_run; /* its verdict is on the sampled run, and not on the mean dynamics */
 } interval;
 

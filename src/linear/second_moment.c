@@ -23,7 +23,7 @@ moments *moments_of(job *job, const jump_parts *parts, double *work) {
         m->part[i] = moment_operator_of(parts->part + i);
         m->solver[i] = moment_solver_of(m->part[i]);
         if (!m->solver[i])
-            return NULL;
+            return nullptr;
         m->rate = fmax(m->rate, m->part[i]->rate);
         *work -= 10 * m->part[i]->work;
     }
@@ -156,7 +156,7 @@ static double relative_width(const moment_edge *e) {
 
 static void set_place(moment_edge *e, double pole) {
     double a = e->inside->at, b = e->outside->at;
-    double across = fitted_pole((const probe *[]){e->inside, e->outside, NULL});
+    double across = fitted_pole((const probe *[]){e->inside, e->outside, nullptr});
     e->at = lies_between(pole, a, b) ? pole : lies_between(across, a, b) ? across : (a + b) / 2;
 }
 
@@ -165,7 +165,7 @@ static void set_place(moment_edge *e, double pole) {
 static void settle(const moment_path *path, moment_edge *e, double place) {
     double outward = copysign(fabs(place), e->outside->at - e->inside->at);
     for (double offset = 0.4 * SHARP; offset < 3e-6; offset *= 5) {
-        probe *outside = path_probe(path, place + offset * outward, e->inside, NULL);
+        probe *outside = path_probe(path, place + offset * outward, e->inside, nullptr);
         if (outside->seeming != UNSTABLE)
             continue;
         if (fabs(e->inside->at - place) > 4 * offset * fabs(place)) {
@@ -183,7 +183,7 @@ static void settle(const moment_path *path, moment_edge *e, double place) {
 
 moment_edge path_edge(const moment_path *path, probe *inside, probe *outside) {
     moment_edge e = {inside, outside};
-    const probe *recent[3] = {NULL};
+    const probe *recent[3] = {nullptr};
     remember(recent, outside);
     remember(recent, inside);
     double widths[3] = {INFINITY, INFINITY, INFINITY}, pole = fitted_pole(recent);
@@ -223,7 +223,7 @@ static moment_edge edge_below_zero(const moment_path *path, probe *inside) {
     double least = -1 / path->step; /* a growth of 0 */
     double shift = fmax(least / 2, -0.5 * unknown_rows(inside->moments) / inside->trace);
     for (int i = 0; i < MOST_SHIFTS && shift > least; i++) {
-        probe *p = path_probe(path, shift, inside, NULL);
+        probe *p = path_probe(path, shift, inside, nullptr);
         if (p->seeming != STABLE)
             return path_edge(path, inside, p);
         inside = p;
@@ -237,8 +237,8 @@ static moment_edge edge_above_zero(const moment_path *path, probe *outside, mome
     double rate = path->moments->rate, most = rate * (2 + path->step * rate);
     double shift = isfinite(outside->trace) ? fmin(most, 1 / fabs(outside->trace)) : 1e-6 * most;
     shift = fmax(shift, 1e-9 * most);
-    for (int i = 0; i < MOST_SHIFTS && shift<1e3 * most && * path->moments->work> 0; i++) {
-        probe *p = path_probe(path, shift, outside, NULL);
+    for (int i = 0; i < MOST_SHIFTS && shift < 1e3 * most && *path->moments->work > 0; i++) {
+        probe *p = path_probe(path, shift, outside, nullptr);
         if (p->seeming == STABLE)
             return path_edge(path, p, outside);
         if (p->seeming == UNSTABLE && found->evidence->verdict != UNSTABLE)
@@ -246,14 +246,14 @@ static moment_edge edge_above_zero(const moment_path *path, probe *outside, mome
         outside = p;
         shift *= p->seeming == UNSTABLE ? 4 : 30;
     }
-    return (moment_edge){NULL, outside};
+    return (moment_edge){nullptr, outside};
 }
 
 moment_growth moments_growth(const moments *m, double step, double rate_work) {
     moment_path path = {m, step, ALONG_SHIFT};
     double all = *m->work;
     *m->work = all / 2; /* a strongly unstable system may need a shift to be solved */
-    probe *first = path_probe(&path, 0, NULL, NULL);
+    probe *first = path_probe(&path, 0, nullptr, nullptr);
     double left = *m->work + all / 2;
     double allowed = first->verdict == UNDECIDED ? left : fmin(left, rate_work);
     *m->work = allowed;
@@ -266,11 +266,11 @@ moment_growth moments_growth(const moments *m, double step, double rate_work) {
         found.evidence = edge.outside;
     /* That one is too near the edge to be sure of, and one a little farther need not be. */
     if (found.evidence->verdict == UNDECIDED && found.evidence->shift > 0) {
-        probe *p = path_probe(&path, 0.99 * found.evidence->shift, found.evidence, NULL);
+        probe *p = path_probe(&path, 0.99 * found.evidence->shift, found.evidence, nullptr);
         found.evidence = p->verdict == UNSTABLE ? p : found.evidence;
     }
     found.verdict = found.evidence->verdict;
-    found.evidence = found.evidence->seeming == UNDECIDED ? NULL : found.evidence;
+    found.evidence = found.evidence->seeming == UNDECIDED ? nullptr : found.evidence;
     found.is_sharp = edge.is_sharp;
     found.shift = edge.is_sharp ? edge.at : edge.inside ? edge.inside->at : INFINITY;
     return found;

@@ -19,7 +19,7 @@ typedef struct moments {
 
 /* Whether a system of this shape is within the limits of time and memory. */
 bool moments_are_affordable(double size, double nodes, double factor_rows);
-moments *moments_of(job *job, const jump_parts *parts, double *work); /* NULL if they overflow */
+moments *moments_of(job *job, const jump_parts *parts, double *work); /* nullptr if they overflow */
 
 typedef struct probe {
     const moments *moments;
@@ -32,7 +32,7 @@ typedef struct probe {
     size_t part, node; /* of an X_s that is not positive definite */
 } probe;
 
-/* The hints are probes nearby, or NULL. */
+/* The hints are probes nearby, or nullptr. */
 probe *moments_probe(const moments *m, double step, double shift, const probe *hint,
                      const probe *other_hint);
 double *probe_negative_direction(const probe *unstable);
@@ -63,7 +63,7 @@ moment_edge path_edge(const moment_path *path, probe *inside, probe *outside);
 
 typedef struct moment_growth {
     verdict verdict;
-    probe *evidence; /* for the verdict, or for what it seems to be; NULL if there is none */
+    probe *evidence; /* for the verdict, or for what it seems to be; nullptr if there is none */
     double shift;    /* the growth is 1 + step shift, or below that if it is not sharp */
     bool is_sharp;
 } moment_growth;

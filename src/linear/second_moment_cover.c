@@ -30,7 +30,7 @@ static bool all_definite(const moment_operator *op, const double *residual) {
     return true;
 }
 
-/* step L X, a share of the way along. A NULL `low` is step 0, with the common form of `high`. */
+/* step L X, a share of the way along. A nullptr `low` is step 0, with the common form of `high`. */
 static double *fall_between(const moment_path *path, const probe *low, const probe *high,
                             size_t part, double share) {
     const moments *m =
@@ -89,16 +89,17 @@ moment_cover cover_from(probe *first) {
     return cover;
 }
 
-/* Joins `last` to the cover, with more knots if need be. Returns NULL, or the probe in the way. */
+/* Joins `last` to the cover, with more knots if need be. Returns nullptr, or the probe in the way.
+ */
 static probe *extend(const moment_path *path, moment_cover *cover, probe *last, int depth) {
     const probe *low = cover->knots[cover->count - 1];
     if (last == low)
-        return NULL;
+        return nullptr;
     if (last->seeming != low->seeming || cover->count == MOST_KNOTS)
         return last;
     if (are_joined(path, low, last)) {
         cover->knots[cover->count++] = last;
-        return NULL;
+        return nullptr;
     }
     if (depth == DEEPEST_SPLIT || *low->moments->work <= 0)
         return last;
@@ -113,17 +114,17 @@ static double next_towards(double at, double limit) {
     return limit > at ? fmin(at ? 2 * at : 1, limit) : limit < at / 4 && limit ? at / 4 : limit;
 }
 
-/* Returns the probe that stopped it, or NULL. */
+/* Returns the probe that stopped it, or nullptr. */
 static probe *extend_towards(const moment_path *path, moment_cover *cover, double limit) {
     probe *last = last_knot(cover);
-    return extend(path, cover, path_probe(path, next_towards(last->at, limit), last, NULL), 0);
+    return extend(path, cover, path_probe(path, next_towards(last->at, limit), last, nullptr), 0);
 }
 
 moment_edge cover_towards(const moment_path *path, moment_cover *cover, double limit) {
-    probe *outside = NULL;
+    probe *outside = nullptr;
     for (int i = 0; i < MOST_RESCALINGS && !outside && last_knot(cover)->at != limit; i++)
         outside = extend_towards(path, cover, limit);
-    moment_edge edge = {0};
+    moment_edge edge = {};
     /* An obstacle on the way to the edge shows that there is an earlier one. */
     while (outside && outside->seeming != STABLE && *path->moments->work > 0) {
         edge = path_edge(path, last_knot(cover), outside);
@@ -161,16 +162,16 @@ static bool serves_all_later_places(const moment_path *path, const probe *p) {
 bool grows_from_here_on(const moment_path *path, double at) {
     moment_path following = *path;
     following.follows_growth = true;
-    const probe *p = path_probe(&following, at, NULL, NULL);
+    const probe *p = path_probe(&following, at, nullptr, nullptr);
     return p->verdict == UNSTABLE && serves_all_later_places(path, p);
 }
 
 moment_cover growing_cover(const moment_path *path, double lower, double upper) {
     moment_path following = *path;
     following.follows_growth = true;
-    probe *first = path_probe(&following, lower, NULL, NULL);
+    probe *first = path_probe(&following, lower, nullptr, nullptr);
     if (first->seeming != UNSTABLE)
-        return (moment_cover){0};
+        return (moment_cover){};
     moment_cover cover = cover_from(first);
     for (int i = 0; i < MOST_RESCALINGS && last_knot(&cover)->at != upper; i++) {
         cover.to_infinity = isinf(upper) && path->varies == ALONG_STEP &&
@@ -184,18 +185,18 @@ moment_cover growing_cover(const moment_path *path, double lower, double upper) 
 /* Independent samples have one node, whose form is the common one: any stable step will do. */
 static probe *first_knot(const moment_path *path, probe *hint) {
     double step = 0.5 / path->moments->rate;
-    for (int i = 0; i<MOST_RESCALINGS && * path->moments->work> 0; i++, step /= 3) {
-        hint = path_probe(path, step, hint, NULL);
-        if (hint->verdict == STABLE && are_joined(path, NULL, hint))
+    for (int i = 0; i < MOST_RESCALINGS && *path->moments->work > 0; i++, step /= 3) {
+        hint = path_probe(path, step, hint, nullptr);
+        if (hint->verdict == STABLE && are_joined(path, nullptr, hint))
             return hint;
     }
-    return NULL;
+    return nullptr;
 }
 
 safe_steps first_stable_steps(const moment_path *path, probe *hint) {
     probe *first = first_knot(path, hint);
     if (!first)
-        return (safe_steps){0};
+        return (safe_steps){};
     safe_steps found = {cover_from(first)};
     found.cover.from_zero = true;
     found.edge = cover_towards(path, &found.cover, INFINITY);

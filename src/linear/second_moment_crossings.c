@@ -75,7 +75,7 @@ static double factor_at(const quadratic *q, double at, bool measures) {
     if (!all_finite(area, q->factors))
         return 0;
     double norm =
-        LAPACKE_dlange_work(LAPACK_COL_MAJOR, '1', q->size, q->size, q->factors, q->size, NULL);
+        LAPACKE_dlange_work(LAPACK_COL_MAJOR, '1', q->size, q->size, q->factors, q->size, nullptr);
     if (LAPACKE_dgetrf_work(LAPACK_COL_MAJOR, q->size, q->size, q->factors, q->size, q->pivots))
         return 0;
     if (measures)
@@ -104,7 +104,7 @@ static bool add_roots(const quadratic *q, double top, root_list *roots) {
                         companion + n, 2 * q->size);
     if (!all_finite(4 * n * n, companion) ||
         LAPACKE_dgeev(LAPACK_COL_MAJOR, 'N', 'N', 2 * q->size, companion, 2 * q->size, real,
-                      real + 2 * n, NULL, 1, NULL, 1))
+                      real + 2 * n, nullptr, 1, nullptr, 1))
         return false;
     for (size_t k = 0; k < 2 * n; k++) {
         double root = q->centre * (1 + 1 / real[k]);
@@ -189,7 +189,8 @@ static region stretches_between(const moment_path *path, const quadratic *parts,
         double at =
             isinf(roots[i]) ? fmax(2 * lower, parts->centre) : place_between(lower, roots[i]);
         interval next = {lower, top, verdict_of_gap(path, parts, at)};
-        interval *last = found.interval_count ? found.intervals + found.interval_count - 1 : NULL;
+        interval *last =
+            found.interval_count ? found.intervals + found.interval_count - 1 : nullptr;
         if (last && last->verdict + next.verdict == STABLE + UNSTABLE)
             next.lower = next.verdict == STABLE
                              ? refined(parts, path->moments->count, lower, at, last_place)
@@ -241,13 +242,13 @@ moment_stretches moment_crossings(const moment_path *path, double typical, doubl
         work += 3 * (double)m->part[i]->residual_length * m->part[i]->work;
     }
     if (unknowns > MOST_UNKNOWNS || work > *m->work / 4)
-        return (moment_stretches){0};
-    quadratic parts[MOST_JUMP_PARTS] = {0};
+        return (moment_stretches){};
+    quadratic parts[MOST_JUMP_PARTS] = {};
     root_list roots = {NEW(m->job, double, 2 * unknowns + 1)};
     for (size_t i = 0; i < m->count; i++) {
         parts[i] = quadratic_of(path, typical * CENTRE, i);
         if (!add_roots(parts + i, top, &roots))
-            return (moment_stretches){0};
+            return (moment_stretches){};
     }
     region seeming = stretches_between(path, parts, roots.places, roots.count, top);
     region confirmed = {NEW(m->job, interval, seeming.interval_count), seeming.interval_count};

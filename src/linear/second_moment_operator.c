@@ -132,7 +132,7 @@ static void set_means(moment_operator *op) {
         square_size[op->place_by_from[at]] =
             op->probability[at] * dot(width, left, left) * dot(width, right, right);
     }
-    op->node_means = NEW(op->job, double, op->nodes *n *n);
+    op->node_means = NEW(op->job, double, op->nodes * n * n);
     for (size_t s = 0; s < op->nodes; s++) {
         size_t first = op->first_from[s], count = op->first_from[s + 1] - first;
         double *mean = op->node_means + s * n * n, total = 0;

@@ -28,7 +28,7 @@ moment_solver *moment_solver_of(const moment_operator *op) {
     job *job = op->job;
     size_t n = op->size, area = n * n;
     if (!isfinite(op->rate) || !all_finite(op->nodes * area, op->node_means))
-        return NULL;
+        return nullptr;
     moment_solver *s = NEW(job, moment_solver, 1);
     *s = (moment_solver){op,
                          NEW(job, double, op->nodes),
@@ -46,9 +46,9 @@ moment_solver *moment_solver_of(const moment_operator *op) {
     product_nn(1, area, op->nodes, 1, s->shares, op->node_means, 0, s->schur);
     double *values = NEW(job, double, 2 * n);
     bool failed = !all_finite(area, s->schur) ||
-                  LAPACKE_dgees(LAPACK_ROW_MAJOR, 'V', 'N', NULL, (int)n, s->schur, (int)n,
-                                &(int){0}, values, values + n, s->vectors, (int)n);
-    return failed ? NULL : s;
+                  LAPACKE_dgees(LAPACK_ROW_MAJOR, 'V', 'N', nullptr, (int)n, s->schur, (int)n,
+                                &(int){}, values, values + n, s->vectors, (int)n);
+    return failed ? nullptr : s;
 }
 
 /* ---- The preconditioner ---- */
@@ -180,7 +180,7 @@ static void run_cycle(const moment_solver *s, const moment_equation *e, bool tak
     double n = (double)op->size, nodes = (double)op->nodes;
     double enough = TOLERANCE * fmin(sqrt(nodes), 10);
     double before = INFINITY, now = length_of(op->residual_length, gap);
-    for (bool grew = true; grew && now > enough && b.count<room && * e->work> 0;) {
+    for (bool grew = true; grew && now > enough && b.count < room && *e->work > 0;) {
         job_poll(job);
         double *direction = NEW(job, double, op->forms_length);
         /* A gap that hardly changed would give the last direction again. */

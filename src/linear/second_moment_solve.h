@@ -5,12 +5,12 @@
 
 typedef struct moment_solver moment_solver;
 
-/* NULL if the system's numbers are not finite. */
+/* nullptr if the system's numbers are not finite. */
 moment_solver *moment_solver_of(const moment_operator *op);
 
 typedef struct moment_equation {
     double step, shift;
-    const double *hints[2]; /* forms that solve nearby equations, or NULL */
+    const double *hints[2]; /* forms that solve nearby equations, or nullptr */
     double *work;           /* multiplications left, which the solver counts down */
 } moment_equation;
 

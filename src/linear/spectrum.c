@@ -73,7 +73,7 @@ spectrum *spectrum_of(job *job, const matrix *m) {
     LAPACKE_dgebal_work(LAPACK_COL_MAJOR, 'B', n, f->triangle, n, &f->low, &f->high, f->scales);
     s->backward_error = f->rounding = 16 * DBL_EPSILON *
                                       LAPACKE_dlange_work(LAPACK_COL_MAJOR, 'F', core_size(f),
-                                                          core_size(f), core_block(f), n, NULL);
+                                                          core_size(f), core_block(f), n, nullptr);
     triangularize(job, f, s->values);
     return s;
 }

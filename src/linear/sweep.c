@@ -86,7 +86,7 @@ locus sweep_boundary(const pencil *p) {
     pencil_require_weights(p);
     double highest = pencil_highest_frequency(p), lowest = pencil_lowest_frequency(p);
     sweep s = {p, projection_new(p), .frequency = highest, .radius = highest};
-    locus whole = {0};
+    locus whole = {};
     while (s.frequency > lowest) {
         trace_piece(&s);
         for (size_t i = 0; i < s.piece.count; i++)

@@ -7,8 +7,8 @@
 
 enum { MOST_CLASSES_SHOWN = 4 };
 
-/* The states that `included` marks (NULL for all), joined as the policy moves. One more node, the
- * last, stands between an episode's end and the start states. */
+/* The states that `included` marks (nullptr for all), joined as the policy moves. One more node,
+ * the last, stands between an episode's end and the start states. */
 static graph policy_graph(job *job, const model *m, policy_weight *policy, const bool *included) {
     graph g = {m->states + 1, NEW(job, size_t, m->states + 2),
                NEW(job, uint32_t, m->probability.count + m->states)};
@@ -79,7 +79,7 @@ static void find_closed_classes(job *job, const graph *g, const bool *included, 
 static void follow_trajectory(job *job, chain *c) {
     const model *m = c->model;
     job_mark_t mark = job_mark(job);
-    graph g = policy_graph(job, m, model_behavior, NULL);
+    graph g = policy_graph(job, m, model_behavior, nullptr);
     uint32_t *distance = graph_distances(job, &g, (uint32_t)m->states);
     for (size_t state = 0; state < m->states; state++)
         c->reachable[state] = distance[state] != UNREACHED;
@@ -230,8 +230,8 @@ const char *classes_label(job *job, const model *m, const classes *list) {
 void put_classes(value *parent, const char *key, const model *m, const classes *list) {
     value *all = put_list(parent, key);
     for (size_t i = 0; i < list->count; i++) {
-        value *members = put_list(all, NULL);
+        value *members = put_list(all, nullptr);
         for (size_t k = list->first[i]; k < list->first[i + 1]; k++)
-            put_state(members, NULL, m, list->members[k]);
+            put_state(members, nullptr, m, list->members[k]);
     }
 }

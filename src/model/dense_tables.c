@@ -66,7 +66,7 @@ static void lay_out_reward(reading *r, dense_tables *dense) {
 dense_tables *read_dense_tables(reading *r) {
     model_key key = find_probability_key(r);
     if (key == KEY_TRANSITIONS)
-        return NULL;
+        return nullptr;
     dense_tables *dense = NEW(r->job, dense_tables, 1);
     dense->key = key;
     dense->probability = read_tensor(place_of(r, key), r->given[key]);

@@ -37,7 +37,8 @@ static const char *owner_label(const reading *r, size_t state, size_t action) {
 
 void check_distribution(reading *r, model_key key, size_t state, size_t action,
                         const numbers *entries, size_t from, size_t count) {
-    const value *row = action == NONE && state != NONE ? rlstab_item(r->given[key], state) : NULL;
+    const value *row =
+        action == NONE && state != NONE ? rlstab_item(r->given[key], state) : nullptr;
     const value *at = state == NONE ? r->given[key] : row;
     double sum = 0;
     for (size_t k = from; k < from + count; k++) {
@@ -60,9 +61,9 @@ void check_distribution(reading *r, model_key key, size_t state, size_t action,
 
 static number weight_under(const model *m, const policy *p, size_t pair) {
     if (!model_available(m, pair))
-        return (number){0, NULL};
+        return (number){0, nullptr};
     if (!p->weights.count)
-        return (number){1, NULL};
+        return (number){1, nullptr};
     return numbers_at(&p->weights, p->per_state ? pair : pair % m->actions);
 }
 
@@ -100,7 +101,7 @@ bool importance_ratios(const model *m, size_t state, fmpq *ratios) {
 
 number model_start(const model *m, size_t state) {
     if (m->terminal[state] || !m->start.count)
-        return (number){!m->terminal[state], NULL};
+        return (number){!m->terminal[state], nullptr};
     return numbers_at(&m->start, state);
 }
 
@@ -116,7 +117,7 @@ static void require_available(reading *r, model_key key, const numbers *weights,
 static policy read_policy(reading *r, model_key key) {
     const model *m = r->model;
     if (!r->given[key])
-        return (policy){0};
+        return (policy){};
     tensor t = read_tensor(place_of(r, key), r->given[key]);
     policy found = {tensor_keep(r->job, &t), tensor_has_shape(&t, 2, m->states, m->actions)};
     if (!found.per_state && !tensor_has_shape(&t, 1, m->actions, 0))

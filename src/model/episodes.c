@@ -16,10 +16,10 @@ void read_terminal_states(reading *r) {
     for (size_t i = 0; i < rlstab_count(given); i++) {
         const value *item = rlstab_item(given, i);
         size_t state = i;
-        const char *fault = NULL;
+        const char *fault = nullptr;
         if (is_mask)
-            fault =
-                rlstab_kind_of(item) == RLSTAB_BOOLEAN ? NULL : "mixes states with true or false";
+            fault = rlstab_kind_of(item) == RLSTAB_BOOLEAN ? nullptr
+                                                           : "mixes states with true or false";
         else
             fault = item ? label_index(r->job, &r->states, item, &state)
                          : checked_index(r->job, &r->states, rlstab_numbers(given)[i], &state);
@@ -102,7 +102,7 @@ void close_episodes(reading *r) {
     for (size_t state = 0; state < m->states; state++)
         terminal_count += m->terminal[state];
     if (terminal_count == m->states)
-        place_fail((place){r->job, m->source, NULL}, r->given[KEY_TRANSITIONS],
+        place_fail((place){r->job, m->source, nullptr}, r->given[KEY_TRANSITIONS],
                    "there are no transitions from a state that is not terminal");
     if (terminal_count)
         rewrite_outcomes(r);

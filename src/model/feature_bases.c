@@ -18,7 +18,7 @@ typedef struct request {
     size_t grid[MOST_AXES], axes; /* no axes for the model's own features */
 } request;
 
-_Noreturn static void refuse(const request *r, const char *cause) {
+[[noreturn]] static void refuse(const request *r, const char *cause) {
     job_fail(r->job, RLSTAB_BAD_INPUT, "--features '%.60s': %s", r->option, cause);
 }
 
@@ -94,7 +94,7 @@ static feature_set tile_coding(const request *r, size_t tilings, size_t tiles) {
     size_t states = r->model->states, width = 0;
     coordinates c = coordinates_of(r);
     numbers active = new_entries(r, (double)tilings);
-    tiling t = {c.axes, NEW(r->job, uint32_t, states * c.axes)};
+    tiling t = {c.axes, NEW(r->job, uint32_t, states *c.axes)};
     uint32_t *order = NEW(r->job, uint32_t, states);
     for (size_t i = 0; i < tilings; i++) {
         job_poll(r->job);
@@ -135,7 +135,7 @@ static feature_set fourier_basis(const request *r, size_t order) {
 
 /* Normal with variance 1 / width, by Box and Muller, to six decimals. */
 static void fill_normal(numbers *entries, size_t width, uint64_t seed) {
-    random_pool pool = {0};
+    random_pool pool = {};
     generator g = generator_of_seed(&pool, ~seed); /* no run has this stream */
     for (size_t k = 0; k < entries->count; k++) {
         double radius = sqrt(-2 * log(1 - random_uniform(&g)) / (double)width);

@@ -28,7 +28,7 @@ static bool holds_features(const model *m, const labels *states, job *job, const
 
 /* Whether the first column is 0, 1, 2, ... or 1, 2, 3, ..., with each number `run` times. */
 static bool counts_up(const layout *l, size_t run) {
-    double start = strtod(l->rows[0].cells[0], NULL);
+    double start = strtod(l->rows[0].cells[0], nullptr);
     for (size_t i = 0; i < l->count; i++) {
         number found;
         size_t place = i / run;
@@ -84,7 +84,7 @@ static layout layout_of(const model *m, const labels *states, const csv_table *t
         job_fail(t->job, RLSTAB_BAD_INPUT,
                  "%s: this is not a CSV table with a row of numbers for each state", t->source);
     bool has_header = row > t->rows && (row[-1].count > 1 || row->count == 1); /* else a title */
-    const csv_row *header = has_header ? row - 1 : NULL;
+    const csv_row *header = has_header ? row - 1 : nullptr;
     size_t width = header ? header->count : row->count;
     layout l = {t, header, row, (size_t)(end - row), width, NONE, NONE, NEW(t->job, size_t, width)};
     if (header)
@@ -99,7 +99,7 @@ static layout layout_of(const model *m, const labels *states, const csv_table *t
 static size_t label_at(const layout *l, const csv_row *row, size_t place, const labels *known) {
     size_t index = 0;
     const char *fault =
-        place == NONE ? NULL : named_index(l->table->job, known, cell_at(row, place), &index);
+        place == NONE ? nullptr : named_index(l->table->job, known, cell_at(row, place), &index);
     if (fault)
         table_fail(l->table, row, fault);
     return index;

@@ -58,7 +58,7 @@ static fmpq_mat_struct *exact_block(job *job, const row_set *set, size_t offset,
         for (size_t j = 0; j < (size_t)block->c && row.offset == offset; j++)
             rational_from_number(fmpq_mat_entry(block, (slong)filled, (slong)j),
                                  j < map->width ? numbers_at(row.source, row.index + j)
-                                                : (number){1, NULL});
+                                                : (number){1, nullptr});
         filled += row.offset == offset;
     }
     return block;
@@ -69,7 +69,7 @@ static bool surely_has_full_rank(job *job, const fmpq_mat_t block) {
     if (block->r < block->c)
         return false;
     fmpz_mat_struct *whole = new_fmpz_mat(job, (size_t)block->r, (size_t)block->c);
-    fmpq_mat_get_fmpz_mat_rowwise(whole, NULL, block);
+    fmpq_mat_get_fmpz_mat_rowwise(whole, nullptr, block);
     nmod_mat_t residues;
     nmod_mat_init(residues, block->r, block->c, 2147483647);
     fmpz_mat_get_nmod_mat(residues, whole);
@@ -108,7 +108,7 @@ static void add_echelon_row(growing_span *g, const row_set *set, const fmpq *row
             g->vectors->column[stored] = (uint32_t)(offset + j);
             scalar_set_rational(algebra, matrix_entry(g->vectors, stored++), row + j);
         }
-    const fmpq *unit = set->with_ones ? row + set->map->width : NULL;
+    const fmpq *unit = set->with_ones ? row + set->map->width : nullptr;
     if (stored == begin) {
         g->lacks_unit |= unit && !fmpq_is_zero(unit);
         return;
@@ -125,7 +125,7 @@ static feature_span span_of(algebra algebra, row_set set) {
     if (map->tabular)
         return (feature_span){set.count, job_copy(job, set.rows, set.count, sizeof *set.rows),
                               matrix_transpose(feature_matrix(algebra, map, set.rows, set.count)),
-                              set.with_ones ? matrix_ones(algebra, set.count, 1) : NULL};
+                              set.with_ones ? matrix_ones(algebra, set.count, 1) : nullptr};
     if (map->width > WIDEST_SPAN)
         job_fail(job, RLSTAB_TOO_LARGE, "%s: %zu features are past the limit of %d for an analysis",
                  map->model->source, map->width, WIDEST_SPAN);
@@ -142,7 +142,7 @@ static feature_span span_of(algebra algebra, row_set set) {
     }
     g.vectors->rows = g.unit->rows = g.span.rank;
     g.span.basis = matrix_transpose(g.vectors);
-    g.span.unit = set.with_ones && !g.lacks_unit ? g.unit : NULL;
+    g.span.unit = set.with_ones && !g.lacks_unit ? g.unit : nullptr;
     matrix_free(g.vectors);
     return g.span;
 }

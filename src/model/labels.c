@@ -12,7 +12,7 @@ static int by_name(const void *a, const void *b) {
 }
 
 labels labels_of(job *job, const char *noun, const char **names, size_t count) {
-    labels found = {noun, count, names, names ? NEW(job, const char **, count) : NULL};
+    labels found = {noun, count, names, names ? NEW(job, const char **, count) : nullptr};
     for (size_t i = 0; names && i < count; i++)
         found.sorted[i] = names + i;
     if (names)
@@ -63,7 +63,7 @@ const char *checked_index(job *job, const labels *known, double given, size_t *i
         return job_format(job, "there is no %s %.15g: the indices run from 0 to %zu", known->noun,
                           given, known->count - 1);
     *index = (size_t)given;
-    return NULL;
+    return nullptr;
 }
 
 const char *named_index(job *job, const labels *known, const char *name, size_t *index) {
@@ -73,7 +73,7 @@ const char *named_index(job *job, const labels *known, const char *name, size_t 
             bsearch(&wanted, known->sorted, known->count, sizeof *known->sorted, by_name);
         if (found) {
             *index = (size_t)(*found - known->names);
-            return NULL;
+            return nullptr;
         }
     }
     number given;

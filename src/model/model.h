@@ -24,7 +24,7 @@ static inline bool update_has_eta(const own_update *u) {
 
 typedef struct rlstab_model {
     size_t states, actions;
-    const char **state_names, **action_names; /* NULL where only a count was given */
+    const char **state_names, **action_names; /* nullptr where only a count was given */
 
     /* Pair p has the outcomes first[p] to first[p + 1] - 1, each of positive probability. A pair
      * with none is unavailable, as all of a terminal state's are. Next states may repeat. */
@@ -32,7 +32,7 @@ typedef struct rlstab_model {
     uint32_t *next;
     numbers probability;
     numbers reward; /* none if all are zero */
-    bool *done;     /* NULL if no outcome ends an episode; true on entering a terminal state */
+    bool *done;     /* nullptr if no outcome ends an episode; true on entering a terminal state */
     bool *terminal;
 
     bool has_discount;

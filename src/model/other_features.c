@@ -12,7 +12,7 @@ static feature_set features_named(job *job, const model *m, const char *option) 
 const model *model_with_features(job *job, const model *m, const char *option) {
     feature_set set = features_named(job, m, option);
     model *copy = job_copy(job, m, 1, sizeof *m);
-    copy->features = copy->action_features = copy->weights = (numbers){0};
+    copy->features = copy->action_features = copy->weights = (numbers){};
     copy->feature_count = copy->action_feature_count = 0;
     *(set.of_pairs ? &copy->action_features : &copy->features) = set.entries;
     *(set.of_pairs ? &copy->action_feature_count : &copy->feature_count) = set.width;

@@ -50,7 +50,7 @@ static const char *read_done(job *job, const value *item, bool *done) {
     *done = rlstab_boolean(item) || rlstab_number(item) == 1 || !strcasecmp(text, "true");
     if (*done || !item || rlstab_kind_of(item) == RLSTAB_BOOLEAN || rlstab_number(item) == 0 ||
         !strcasecmp(text, "false"))
-        return NULL;
+        return nullptr;
     return job_format(job, "done must be true or false, not %s", describe_value(job, item));
 }
 
@@ -58,7 +58,7 @@ static const char ROW_FORM[] =
     "a row is [state, action, next, probability, reward, done], and only "
     "the last two may be left out";
 
-/* Each gives NULL, or what is wrong with the row. */
+/* Each gives nullptr, or what is wrong with the row. */
 static const char *outcome_of_list(reading *r, const value *row, outcome *o) {
     job *job = r->job;
     if (rlstab_kind_of(row) != RLSTAB_LIST || rlstab_count(row) < 4 || rlstab_count(row) > 6)
@@ -87,7 +87,7 @@ static void add_rows(table *t) {
     reading *r = t->reading;
     const value *rows = r->given[KEY_TRANSITIONS];
     place where = place_of(r, KEY_TRANSITIONS);
-    tensor array = value_array(rows) ? read_tensor(where, rows) : (tensor){0};
+    tensor array = value_array(rows) ? read_tensor(where, rows) : (tensor){};
     size_t width = array.shape[1];
     if (rlstab_kind_of(rows) != RLSTAB_LIST && (array.rank != 2 || width < 4 || width > 6))
         place_fail(where, rows, "found %s in place of a list of rows; %s",
@@ -175,14 +175,14 @@ void read_outcomes(reading *r) {
     m->first = NEW(r->job, uint32_t, pairs + 2);
     add_all(&t);
     if (t.count > MOST_OUTCOMES)
-        place_too_large(place_of(r, key), NULL, "%zu transitions are past the limit of %d", t.count,
-                        MOST_OUTCOMES);
+        place_too_large(place_of(r, key), nullptr, "%zu transitions are past the limit of %d",
+                        t.count, MOST_OUTCOMES);
     for (size_t pair = 0; pair < pairs; pair++)
         m->first[pair + 2] += m->first[pair + 1];
     m->next = NEW(r->job, uint32_t, t.count);
     m->probability = numbers_new(r->job, t.count);
     m->reward = numbers_new(r->job, t.has_reward ? t.count : 0);
-    r->row_of_outcome = r->given[KEY_UPDATE_A] ? NEW(r->job, uint32_t, t.count) : NULL;
+    r->row_of_outcome = r->given[KEY_UPDATE_A] ? NEW(r->job, uint32_t, t.count) : nullptr;
     t.stores = true;
     add_all(&t);
     for (size_t pair = 0; pair < pairs; pair++)

@@ -16,7 +16,7 @@ static numbers read_part(reading *r, model_key key, size_t rank) {
     size_t rows =
         value_array(transitions) ? value_array(transitions)->shape[0] : rlstab_count(transitions);
     if (!r->given[key])
-        return (numbers){0};
+        return (numbers){};
     tensor t = read_tensor(place_of(r, key), r->given[key]);
     size_t size = update->size ? update->size : t.shape[1];
     if (!size || !tensor_has_shape(&t, rank, rows, size) || (rank == 3 && t.shape[2] != size))

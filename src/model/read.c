@@ -19,7 +19,7 @@ void note_adjustment(reading *r, const char *sentence) {
 }
 
 static void sort_keys(reading *r, const value *document) {
-    place top = {r->job, r->model->source, NULL};
+    place top = {r->job, r->model->source, nullptr};
     if (rlstab_kind_of(document) != RLSTAB_OBJECT)
         place_fail(top, document, "a model is an object with `states` and `transitions`, not %s",
                    describe_value(r->job, document));
@@ -32,16 +32,16 @@ static void sort_keys(reading *r, const value *document) {
                        nearest_word(name, MODEL_KEYS, KEY_COUNT));
         if (r->given[key])
             place_fail(top, member, "the key \"%s\" is given twice", MODEL_KEYS[key]);
-        r->given[key] = rlstab_kind_of(member) == RLSTAB_NULL ? NULL : member;
+        r->given[key] = rlstab_kind_of(member) == RLSTAB_NULL ? nullptr : member;
     }
 }
 
 static void read_sizes(reading *r) {
     model *m = r->model;
-    place top = {r->job, m->source, NULL};
+    place top = {r->job, m->source, nullptr};
     r->dense = read_dense_tables(r);
     if (!r->dense && !(r->given[KEY_STATES] && r->given[KEY_TRANSITIONS]))
-        place_fail(top, NULL, "the key \"%s\" is missing",
+        place_fail(top, nullptr, "the key \"%s\" is missing",
                    r->given[KEY_STATES] ? "transitions" : "states");
     r->states = read_labels(r, KEY_STATES, "state", m->states);
     r->actions = read_labels(r, KEY_ACTIONS, "action", m->actions);
@@ -61,10 +61,11 @@ static void read_discount(reading *r) {
     if (!m->has_discount)
         return;
     number given = read_number(place_of(r, KEY_DISCOUNT), r->given[KEY_DISCOUNT]);
-    if (given.value < 0 || number_compare(given, (number){1, NULL}) > 0)
+    if (given.value < 0 || number_compare(given, (number){1, nullptr}) > 0)
         place_fail(place_of(r, KEY_DISCOUNT), r->given[KEY_DISCOUNT], "%s is outside [0, 1]",
                    number_text(r->job, given));
-    m->discount = (number){given.value, given.text ? job_format(r->job, "%s", given.text) : NULL};
+    m->discount =
+        (number){given.value, given.text ? job_format(r->job, "%s", given.text) : nullptr};
 }
 
 static size_t read_features(reading *r, model_key key, size_t rank, numbers *features) {

@@ -49,10 +49,10 @@ typedef struct dense_tables {
 typedef struct reading {
     job *job;
     model *model;
-    const value *given[KEY_COUNT]; /* NULL where absent */
+    const value *given[KEY_COUNT]; /* nullptr where absent */
     labels states, actions;
-    dense_tables *dense;      /* NULL with `transitions` */
-    uint32_t *row_of_outcome; /* in `transitions`; NULL without `update_A` */
+    dense_tables *dense;      /* nullptr with `transitions` */
+    uint32_t *row_of_outcome; /* in `transitions`; nullptr without `update_A` */
     bool rounding_noted;
 } reading;
 
@@ -64,12 +64,12 @@ void note_adjustment(reading *r, const char *sentence);
 /* labels.c */
 labels read_labels(reading *r, model_key key, const char *noun, size_t implied_count);
 labels labels_of(job *job, const char *noun, const char **names, size_t count);
-/* An index or a name. Gives NULL, or what is wrong. */
+/* An index or a name. Gives nullptr, or what is wrong. */
 const char *label_index(job *job, const labels *known, const value *item, size_t *index);
 const char *named_index(job *job, const labels *known, const char *name, size_t *index);
 const char *checked_index(job *job, const labels *known, double given, size_t *index);
 
-/* dense_tables.c: also sets the model's sizes. NULL if the document has no P. */
+/* dense_tables.c: also sets the model's sizes. nullptr if the document has no P. */
 dense_tables *read_dense_tables(reading *r);
 
 /* outcomes.c and episodes.c */

@@ -26,7 +26,7 @@ static matrix *outcomes_of(algebra algebra, const model *m, size_t pair) {
     return matrix_normalize_rows(row);
 }
 
-/* `start` is NULL if ends do not restart. */
+/* `start` is nullptr if ends do not restart. */
 static void add_pair(step_list *list, const model *m, size_t pair, const void *behavior,
                      const void *target, const matrix *start) {
     algebra algebra = list->ratio->algebra;
@@ -43,7 +43,7 @@ static void add_pair(step_list *list, const model *m, size_t pair, const void *b
             if (restarts)
                 scalar_mul(algebra, probability, probability, matrix_entry(start, i));
             scalar_div(algebra, matrix_entry(list->ratio, at), target, behavior);
-            scalar_set_number(algebra, matrix_entry(list->goes_on, at), (number){!ends, NULL});
+            scalar_set_number(algebra, matrix_entry(list->goes_on, at), (number){!ends, nullptr});
         }
     }
 }
@@ -61,7 +61,7 @@ static size_t count_steps(const model *m, const uint32_t *states, size_t count, 
 step_list steps_from(algebra algebra, const model *m, const uint32_t *states, size_t count,
                      bool restarts) {
     job *job = algebra.job;
-    const matrix *start = restarts && m->done ? start_distribution(algebra, m) : NULL;
+    const matrix *start = restarts && m->done ? start_distribution(algebra, m) : nullptr;
     size_t steps = count_steps(m, states, count, start ? matrix_stored(start) : 1);
     step_list list = {0,
                       NEW(job, uint32_t, steps),

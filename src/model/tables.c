@@ -50,7 +50,7 @@ static void add_pair(algebra algebra, const model *m, size_t pair, const void *w
     void *factor = sums->scratch;
     void *probability = scalar_at(algebra, sums->scratch, 1);
     void *reward = scalar_at(algebra, sums->scratch, 2);
-    scalar_set_number(algebra, factor, (number){0, NULL});
+    scalar_set_number(algebra, factor, (number){0, nullptr});
     scalars_add_up(algebra, factor, given, count);
     scalar_div(algebra, factor, weight, factor);
     /* Each stretch of outcomes that go on, and the one that follows it and ends the episode. */
@@ -142,7 +142,7 @@ static bool ever_ends(const transitions *step) {
 
 matrix *state_distribution(algebra algebra, const chain *c) {
     const model *m = c->model;
-    matrix *weights = NULL;
+    matrix *weights = nullptr;
     if (m->sampling.count) {
         matrix *given =
             matrix_of_numbers(algebra, &m->sampling, m->states, m->sampling.count / m->states);
@@ -156,7 +156,7 @@ matrix *state_distribution(algebra algebra, const chain *c) {
             moves =
                 matrix_blocks(moves, step.ends, among_visited(c, start_distribution(algebra, m)),
                               matrix_empty(algebra, 1, 1));
-        weights = matrix_pick_rows(stationary_weights(moves), NULL, c->state_count);
+        weights = matrix_pick_rows(stationary_weights(moves), nullptr, c->state_count);
         matrix_free(moves);
     }
     return matrix_transpose(matrix_normalize_rows(matrix_transpose(weights)));

@@ -8,7 +8,7 @@ static void put_labels(value *document, model_key key, const char **names, size_
     }
     value *list = put_list(document, MODEL_KEYS[key]);
     for (size_t i = 0; i < count; i++)
-        put_text(list, NULL, "%s", names[i]);
+        put_text(list, nullptr, "%s", names[i]);
 }
 
 static void put_entries(value *document, model_key key, const numbers *entries, size_t rank,
@@ -28,16 +28,16 @@ static void put_transitions(value *document, const model *m) {
     value *rows = put_list(document, MODEL_KEYS[KEY_TRANSITIONS]);
     for (size_t pair = 0; pair < model_pairs(m); pair++)
         for (size_t k = m->first[pair]; k < m->first[pair + 1]; k++) {
-            value *row = put_list(rows, NULL);
-            put_state(row, NULL, m, pair / m->actions);
-            put_action(row, NULL, m, pair % m->actions);
-            put_state(row, NULL, m, m->next[k]);
-            put_exact(row, NULL, numbers_at(&m->probability, k));
+            value *row = put_list(rows, nullptr);
+            put_state(row, nullptr, m, pair / m->actions);
+            put_action(row, nullptr, m, pair % m->actions);
+            put_state(row, nullptr, m, m->next[k]);
+            put_exact(row, nullptr, numbers_at(&m->probability, k));
             if (model_reward(m, k) != 0 || model_done(m, k))
-                put_exact(row, NULL,
-                          m->reward.count ? numbers_at(&m->reward, k) : (number){0, NULL});
+                put_exact(row, nullptr,
+                          m->reward.count ? numbers_at(&m->reward, k) : (number){0, nullptr});
             if (model_done(m, k))
-                put_boolean(row, NULL, true);
+                put_boolean(row, nullptr, true);
         }
 }
 
@@ -51,7 +51,7 @@ void model_to_document(const model *m, value *document) {
     value *terminal = put_list(document, MODEL_KEYS[KEY_TERMINAL]);
     for (size_t state = 0; state < m->states; state++)
         if (m->terminal[state])
-            put_state(terminal, NULL, m, state);
+            put_state(terminal, nullptr, m, state);
     put_entries(document, KEY_START, &m->start, 1, m->states, 1);
     put_entries(document, KEY_SAMPLING, &m->sampling, m->samples_pairs ? 2 : 1, m->states,
                 m->actions);
@@ -78,7 +78,7 @@ void put_ratios(job *job, value *list, const model *m) {
         if (acts)
             importance_ratios(m, state, ratios);
         for (size_t k = m->first[pair]; k < m->first[pair + 1]; k++)
-            put_exact(list, NULL, number_from_rational(job, ratios + action));
+            put_exact(list, nullptr, number_from_rational(job, ratios + action));
     }
 }
 

@@ -65,7 +65,7 @@ ball_set ball_set_block(job *job, const ball_set *set, const uint32_t *rows, siz
     if (is_whole_set(set, rows, size))
         return *set;
     ball_set block = new_ball_set(job, size, set->count);
-    block.exact = set->exact ? NEW(job, fmpq_mat_struct *, set->count) : NULL;
+    block.exact = set->exact ? NEW(job, fmpq_mat_struct *, set->count) : nullptr;
     for (size_t k = 0; k < set->count; k++) {
         if (block.exact)
             block.exact[k] = new_fmpq_mat(job, size, size);

@@ -7,12 +7,12 @@
 
 #include <stdlib.h>
 
-static const number ZERO = {0, NULL}, ONE = {1, NULL};
+static const number ZERO = {0, nullptr}, ONE = {1, nullptr};
 
-/* The step, or NULL for the ODE. */
+/* The step, or nullptr for the ODE. */
 static fmpq *step_of(const proof *p) {
     const schedule *steps = &p->problem->settings.step_size;
-    fmpq *step = schedule_is_constant(steps) ? new_fmpq(p->job, 1) : NULL;
+    fmpq *step = schedule_is_constant(steps) ? new_fmpq(p->job, 1) : nullptr;
     if (step)
         rational_from_number(step, steps->scale);
     return step;
@@ -172,7 +172,7 @@ characteristic characteristic_over_parameter(const proof *given) {
     const matrix *rows = varying_characteristic(p, algebra);
     if (problem_varied(p->problem) == OPTION_STEP_SIZE) { /* no circle is left to map */
         problem *stepless = job_copy(p->job, p->problem, 1, sizeof *stepless);
-        stepless->settings.step_size = (schedule){0};
+        stepless->settings.step_size = (schedule){};
         p->problem = stepless;
     }
     if (algebra.field == RATIONALS) {

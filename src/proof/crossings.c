@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-/* A cell from a short binary fraction is cheaper. NULL stands for any other. */
+/* A cell from a short binary fraction is cheaper. nullptr stands for any other. */
 static double descartes_seconds(const arb_poly_t q, const fmpq *low, slong precision) {
     double length = (double)arb_poly_length(q), product = ball_product_seconds(precision);
     bool is_short = low && fmpq_height_bits(low) <= 256 && fmpz_popcnt(fmpq_denref(low)) == 1;
@@ -103,10 +103,10 @@ arb_ptr ball_between(job *job, const fmpq_t low, const fmpq_t high, slong precis
     return ball;
 }
 
-/* NULL past the last. */
+/* nullptr past the last. */
 static const fmpq *cut_after(const proof *p, const value *cuts, size_t index, const fmpq_t low) {
     const fmpq *cut =
-        index < rlstab_count(cuts) ? rational_of(p, rlstab_item(cuts, index), "cuts") : NULL;
+        index < rlstab_count(cuts) ? rational_of(p, rlstab_item(cuts, index), "cuts") : nullptr;
     if (cut && fmpq_cmp(low, cut) >= 0)
         place_fail(proof_place(p, "cuts"), cuts, "they must be positive and rising");
     return cut;
@@ -133,7 +133,7 @@ suspects suspects_by_frequency(const proof *p, const characteristic *c) {
     arb_poly_shift_right(mixed.imaginary, mixed.imaginary,
                          FLINT_MAX(0, arb_poly_valuation(mixed.imaginary)));
     job_require_budget(
-        p->job, (double)rlstab_count(cuts) * descartes_seconds(mixed.imaginary, NULL, precision),
+        p->job, (double)rlstab_count(cuts) * descartes_seconds(mixed.imaginary, nullptr, precision),
         "testing so many cuts");
     const fmpq *low = new_fmpq(p->job, 1);
     for (size_t i = 0; i <= rlstab_count(cuts); i++) {
@@ -154,7 +154,7 @@ suspects suspects_by_frequency(const proof *p, const characteristic *c) {
  * unit disc it stays outside. */
 static suspects suspects_over_step(const proof *p, const characteristic *c, const value *cuts) {
     if (c->degree == 0)
-        return (suspects){0};
+        return (suspects){};
     const fmpq *low = rational_of(p, rlstab_item(cuts, 0), "cuts");
     const fmpq *high = rational_of(p, rlstab_item(cuts, 1), "cuts");
     require(p,
@@ -196,7 +196,7 @@ suspects suspects_by_boundary(const proof *p, const characteristic *c) {
     suspects found = {new_arb(p->job, rlstab_count(cuts) + 1)};
     const arb_poly_struct *boundary = boundary_in_range(p, c, &found.boundary);
     fmpq *one = new_fmpq(p->job, 2);
-    const fmpq *low = one + 1, *top = isinf(problem_range_top(p->problem)) ? NULL : one;
+    const fmpq *low = one + 1, *top = isinf(problem_range_top(p->problem)) ? nullptr : one;
     fmpq_one(one);
     job_require_budget(p->job,
                        (double)rlstab_count(cuts) * descartes_seconds(boundary, low, c->precision),

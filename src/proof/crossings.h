@@ -6,7 +6,7 @@
 typedef struct suspects {
     arb_ptr balls; /* together they hold every such value in the range, up to `reach` */
     size_t count;
-    const fmpq *reach;          /* NULL for the whole range */
+    const fmpq *reach;          /* nullptr for the whole range */
     fmpz_poly_struct *boundary; /* characteristic_boundary, if that was needed */
 } suspects;
 
@@ -20,6 +20,6 @@ arb_poly_struct *boundary_in_range(const proof *p, const characteristic *c,
                                    fmpz_poly_struct **exact);
 arb_ptr ball_between(job *job, const fmpq_t low, const fmpq_t high, slong precision);
 
-/* By Descartes' rule of signs, on [low, high]. A NULL `high` is infinity. */
+/* By Descartes' rule of signs, on [low, high]. A nullptr `high` is infinity. */
 bool surely_has_no_root(job *job, const arb_poly_t q, const fmpq_t low, const fmpq_t high,
                         slong precision);

@@ -28,7 +28,7 @@ eigenpair enclose_eigenpair(const proof *p, const matrix *m, eigenpair near) {
     require(p, inverse, "the direction is not near that of a simple eigenvalue");
 
     matrix *box = matrix_zeros(balls, n, 1), *shift = matrix_zeros(balls, 1, 1);
-    arb_ptr y = NULL;
+    arb_ptr y = nullptr;
     bool is_inside = false;
     for (int round = 0; round < INFLATIONS && !is_inside; round++) {
         matrix *square = matrix_scale(matrix_pick_rows(box, &(uint32_t){(uint32_t)held}, 1), box);
@@ -62,7 +62,7 @@ static matrix *echelon_basis(const matrix *rows, uint32_t *pivots) {
     for (slong i = 0; i < rank; i++)
         for (pivots[i] = 0; fmpq_is_zero(fmpq_mat_entry(echelon, i, pivots[i]));)
             pivots[i]++;
-    return matrix_pick_rows(matrix_from_fmpq(rows->algebra, echelon), NULL, (size_t)rank);
+    return matrix_pick_rows(matrix_from_fmpq(rows->algebra, echelon), nullptr, (size_t)rank);
 }
 
 row_space invariant_rows(algebra balls, const matrix *rows, const matrix *m) {

@@ -54,7 +54,7 @@ verdict by_drift_inequality(const proof *p) {
     algebra balls = evidence_balls(p);
     const matrix *zero = matrix_zeros(balls, 1, 1);
     q_constants constants = {problem_parameter(balls, p->problem, OPTION_STEP_SIZE), zero, zero};
-    check_drift(p, p->evidence, q_samples_new(balls, p->problem, NULL), &constants);
+    check_drift(p, p->evidence, q_samples_new(balls, p->problem, nullptr), &constants);
     return STABLE;
 }
 
@@ -98,6 +98,6 @@ void check_error_bound(const proof *p) {
     number claimed = read_number(proof_place(p, "rms_error"), member_of(p, p->claim, "rms_error"));
     q_curve curve = proof_of_error_curve(p);
     double shown = q_curve_at(p->job, &curve, p->settings->steps);
-    require(p, isfinite(shown) && number_compare(claimed, (number){shown, NULL}) >= 0,
+    require(p, isfinite(shown) && number_compare(claimed, (number){shown, nullptr}) >= 0,
             "the evidence bounds the error only by %.17g", shown);
 }

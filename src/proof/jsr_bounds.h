@@ -9,7 +9,7 @@ typedef struct ball_set {
     size_t size, count;
     arb_mat_struct **matrices;
     slong precision;         /* to compute with */
-    fmpq_mat_struct **exact; /* the same matrices, or NULL */
+    fmpq_mat_struct **exact; /* the same matrices, or nullptr */
 } ball_set;
 
 /* Sets `upper` to a ball whose top is at least the JSR of every set within the block's balls, or

@@ -111,8 +111,8 @@ static void by_nonnegative_vector(const proof *p, const value *evidence, const b
     for (size_t t = 0; t < product.length; t++) {
         job_poll(p->job);
         for (slong i = 0; i < size; i++)
-            arb_dot(image + i, NULL, 0, arb_mat_entry(block->matrices[product.index[t]], i, 0), 1,
-                    x, 1, size, precision);
+            arb_dot(image + i, nullptr, 0, arb_mat_entry(block->matrices[product.index[t]], i, 0),
+                    1, x, 1, size, precision);
         _arb_vec_set(x, image, size);
     }
     require(p, !_arb_vec_is_zero(start, size), "the `vector` is zero");

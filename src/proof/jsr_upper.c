@@ -47,7 +47,7 @@ static void by_power(const proof *p, const value *evidence, const ball_set *bloc
     arb_mat_struct *raised = new_arb_mat(p->job, block->size, block->size);
     ulong power = product_power(p, evidence, block, (factors){1, (uint32_t[]){0}}, raised);
     arb_zero(upper);
-    raise_to_row_sums(p->job, raised, NULL, block->precision, upper);
+    raise_to_row_sums(p->job, raised, nullptr, block->precision, upper);
     take_root(upper, power, 1, block->precision);
 }
 
@@ -69,7 +69,7 @@ static ball_set without_repeats(const proof *p, const value *evidence, const bal
     require(p, rlstab_count(listed) == block->count, "`stand_ins` needs one for each matrix");
     const uint32_t *stand_in = indices_of(p, listed, "stand_ins", block->count);
     ball_set kept = {block->size, 0, NEW(p->job, arb_mat_struct *, block->count), block->precision,
-                     block->exact ? NEW(p->job, fmpq_mat_struct *, block->count) : NULL};
+                     block->exact ? NEW(p->job, fmpq_mat_struct *, block->count) : nullptr};
     for (size_t k = 0; k < block->count; k++) {
         require(p,
                 stand_in[stand_in[k]] == stand_in[k] &&

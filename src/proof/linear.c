@@ -21,7 +21,7 @@ const dynamics *linear_dynamics(const proof *p, algebra algebra) {
         return mean;
     require(p, has_one_mode(p->problem, mean), "this kind of evidence is for linear rules");
     dynamics_fix_policy(mean);
-    mean->recurrent = NULL;
+    mean->recurrent = nullptr;
     return mean;
 }
 
@@ -32,7 +32,7 @@ matrix *form_decrease(const matrix *form, const matrix *a, const matrix *b, cons
     if (!scalar_is_zero(step->algebra, step->entries))
         sum =
             matrix_subtract(sum, matrix_scale(step, matrix_multiply(matrix_transpose(a), pushed)));
-    const matrix *half = matrix_of_number(form->algebra, (number){0.5, NULL});
+    const matrix *half = matrix_of_number(form->algebra, (number){0.5, nullptr});
     sum = matrix_add(matrix_scale(half, sum), matrix_scale(growth, form));
     return matrix_add(sum, matrix_transpose(sum));
 }

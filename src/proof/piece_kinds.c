@@ -53,12 +53,11 @@ verdict piece_by_discounted_table(const proof *p, piece range) {
 
 /* A = Phi' K Phi, where K has a positive diagonal, no positive entry off it, positive row sums and
  * nonnegative column sums. So K + K' is positive definite. */
-verdict piece_by_key_matrix(const proof *p, piece range) {
-    (void)range;
+verdict piece_by_key_matrix(const proof *p, piece) {
     const problem *q = p->problem;
     require(p,
             question_asked(q) == ODE_QUESTION && !q->has_reward_rate &&
-                number_compare(q->settings.discount, (number){1, NULL}) < 0,
+                number_compare(q->settings.discount, (number){1, nullptr}) < 0,
             "the theorem is about the ODE, with a discount below 1 and no centering");
     require(p,
             strcmp(q->rule->name, "emphatic-td") == 0 ||
@@ -69,10 +68,7 @@ verdict piece_by_key_matrix(const proof *p, piece range) {
 }
 
 /* The theorem is about the ODE, where only eta can vary, and holds at every eta. */
-verdict piece_by_equal_weights(const proof *p, piece range) {
-    (void)range;
-    return by_equal_weights(p);
-}
+verdict piece_by_equal_weights(const proof *p, piece) { return by_equal_weights(p); }
 
 bool matrix_is_affine(const problem *p) {
     option_id id = problem_varied(p);

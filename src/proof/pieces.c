@@ -41,7 +41,7 @@ static int compare_ends(number a, number b) {
 }
 
 static number end_of(const proof *p, const value *end) {
-    return is_infinite_end(end) ? (number){INFINITY, NULL}
+    return is_infinite_end(end) ? (number){INFINITY, nullptr}
                                 : read_number(proof_place(p, rlstab_key(end)), end);
 }
 
@@ -49,7 +49,7 @@ static piece range_of(const proof *p, const value *item) {
     piece range = {end_of(p, member_of(p, item, "lower")), end_of(p, member_of(p, item, "upper"))};
     require(p,
             range.lower.value >= 0 && compare_ends(range.lower, range.upper) < 0 &&
-                compare_ends(range.upper, (number){problem_range_top(p->problem), NULL}) <= 0,
+                compare_ends(range.upper, (number){problem_range_top(p->problem), nullptr}) <= 0,
             "the piece from %.9g is empty, or leaves the parameter's range", range.lower.value);
     return range;
 }

@@ -19,7 +19,7 @@ typedef struct polytope {
 static numbers list_at(const proof *p, const value *evidence, const char *key) {
     const value *list = member_of(p, evidence, key);
     if (rlstab_kind_of(list) == RLSTAB_LIST && rlstab_count(list) == 0)
-        return (numbers){0};
+        return (numbers){};
     return read_tensor(proof_place(p, key), list).entries;
 }
 
@@ -123,7 +123,7 @@ static void find_images(const polytope *t, const arb_mat_t m, arb_ptr row, arb_p
         for (size_t j = 0; j < t->size; j++)
             (t->is_monotone ? arb_abs : arb_set)(row + j, arb_mat_entry(m, i, j));
         for (size_t k = 0; k < t->count * t->parts; k++)
-            arb_dot(images + k * t->size + i, NULL, 0, row, 1, t->vertices + k * t->size, 1,
+            arb_dot(images + k * t->size + i, nullptr, 0, row, 1, t->vertices + k * t->size, 1,
                     (slong)t->size, t->precision);
     }
 }

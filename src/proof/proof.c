@@ -88,7 +88,7 @@ static void check_point(const proof *p, const evidence_kind *kind) {
     verdict of_mean = asked == ODE_QUESTION                  ? claimed
                       : rlstab_get(p->claim, "mean_verdict") ? claimed_verdict(p, "mean_verdict")
                                                              : UNDECIDED;
-    const value *on_run = asked == SAMPLED_QUESTION ? rlstab_get(p->evidence, "sampled") : NULL;
+    const value *on_run = asked == SAMPLED_QUESTION ? rlstab_get(p->evidence, "sampled") : nullptr;
     conclusion follows =
         conclude(asked, of_mean, on_run ? proof_of_sampled_run(p, on_run) : UNDECIDED);
     require_question(p, follows.question);
@@ -118,7 +118,7 @@ static void check_region(const proof *p, const evidence_kind *kind) {
                       "|parameters|question|proved|stable|unstable|marginal|undecided|threshold|");
     require(p, problem_varied(p->problem) != OPTION_COUNT, "the options vary no parameter");
     bool is_sampled = question_asked(p->problem) == SAMPLED_QUESTION;
-    const value *on_run = is_sampled ? rlstab_get(p->evidence, "sampled") : NULL;
+    const value *on_run = is_sampled ? rlstab_get(p->evidence, "sampled") : nullptr;
     require_question(p, on_run ? SAMPLED_QUESTION : question_of_region(p->problem));
     stretches claimed = read_stretches(p);
     bool has_verdict = false;
@@ -142,13 +142,13 @@ static void check_jsr(const proof *p) {
     require_proved(p, true);
     number lower = read_number(proof_place(p, "lower"), member_of(p, p->claim, "lower"));
     const value *top = member_of(p, p->claim, "upper");
-    number upper = rlstab_kind_of(top) == RLSTAB_NULL ? (number){INFINITY, NULL}
+    number upper = rlstab_kind_of(top) == RLSTAB_NULL ? (number){INFINITY, nullptr}
                                                       : read_number(proof_place(p, "upper"), top);
     ball_set set = ball_set_of_tensor(p->job, p->matrices);
     jsr_bounds shown = jsr_proved_bounds(p, &set, list_of(p, p->claim, "product"), p->evidence);
-    require(p, number_compare(lower, (number){shown.lower, NULL}) <= 0,
+    require(p, number_compare(lower, (number){shown.lower, nullptr}) <= 0,
             "the evidence gives the product a rate of only %.17g", shown.lower);
-    require(p, number_compare(upper, (number){shown.upper, NULL}) >= 0,
+    require(p, number_compare(upper, (number){shown.upper, nullptr}) >= 0,
             "the evidence gives an upper bound of only %.17g", shown.upper);
 }
 

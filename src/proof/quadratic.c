@@ -139,5 +139,5 @@ void by_common_form(const proof *p, const value *evidence, const ball_set *block
     matrix **factors = NEW(p->job, matrix *, block->count);
     for (size_t i = 0; i < block->count; i++)
         factors[i] = matrix_scale(shrink, in_basis(&f, block->matrices[i]));
-    check_products(&f, factors, block->count, NULL, length);
+    check_products(&f, factors, block->count, nullptr, length);
 }

@@ -52,7 +52,7 @@ const matrix *lifted_generator(const matrix *generator, size_t degree, const arb
                "lifting a matrix");
     matrix *lifted = matrix_zeros(balls, size, size);
     arb_ptr moved = new_arb(balls.job, 1);
-    size_t *columns = NEW(balls.job, size_t, below->rows * n);
+    size_t *columns = NEW(balls.job, size_t, below->rows *n);
     for (size_t k = 0; k < below->rows * n; k++)
         columns[k] = index_of(times_variable(monomial_at(k / n, degree - 1), (uint32_t)(k % n)));
     for (size_t r = 0; r < size; r++) {

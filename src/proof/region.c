@@ -40,12 +40,12 @@ static int sign_at(job *job, const fmpz_poly_t q, const fmpq_t at) {
     return fmpq_sgn(found);
 }
 
-/* For an end that is claimed as a root: a ball in which no other crossing lies. Else NULL. */
+/* For an end that is claimed as a root: a ball in which no other crossing lies. Else nullptr. */
 static arb_ptr isolate(checking *c, const stretch_end *end) {
     const proof *p = c->proof;
     const characteristic *q = &c->characteristic;
     if (!end->polynomial)
-        return NULL;
+        return nullptr;
     double at = rational_nearest(end->low);
     require(p, q->exact_precision, "the exact end near %.9g needs exact arithmetic", at);
     if (!c->suspects.boundary)
@@ -88,7 +88,7 @@ static void check_stretch(checking *c, const stretch *s, arb_ptr const around[2]
         p, !c->suspects.reach || (s->upper.high && fmpq_cmp(s->upper.high, c->suspects.reach) <= 0),
         "a crossing may lie above the last cut, inside the stretch from %.9g", from);
     arb_ptr inner[2] = {ball_of(c, s->lower.high, s->lower.high),
-                        s->upper.low ? ball_of(c, s->upper.low, s->upper.low) : NULL};
+                        s->upper.low ? ball_of(c, s->upper.low, s->upper.low) : nullptr};
     /* A crossing is harmless where another root stays to the right of the axis meanwhile. */
     for (arb_srcptr suspect = c->suspects.balls; suspect < c->suspects.balls + c->suspects.count;
          suspect++)
@@ -115,7 +115,7 @@ static void check_stretch(checking *c, const stretch *s, arb_ptr const around[2]
 
 static void check_stretches(checking c, const stretches *claimed) {
     const proof *p = c.proof;
-    arb_ptr around[2] = {NULL, NULL}; /* neighbours have the same exact end */
+    arb_ptr around[2] = {nullptr, nullptr}; /* neighbours have the same exact end */
     for (const stretch *s = claimed->items; s < claimed->items + claimed->count; s++) {
         job_charge(p->job, 2e-6 * (double)c.suspects.count, "placing the crossings");
         around[0] = around[1];

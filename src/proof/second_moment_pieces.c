@@ -14,7 +14,7 @@ static const weight_row CUBIC[] = {{1, 0, 0, 0}, {-5, 18, -9, 2}, {2, -9, 18, -5
 static const weight_row QUADRATIC[] = {{1, 0, 0}, {-3, 4, -1}, {1, -2, 1}};
 
 static matrix *constant(algebra balls, double value) {
-    return matrix_of_number(balls, (number){value, NULL});
+    return matrix_of_number(balls, (number){value, nullptr});
 }
 
 static void require_coefficient(const proof *p, const jump_system *system, const double *weights,

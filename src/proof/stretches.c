@@ -50,7 +50,7 @@ static stretch_end read_end(const proof *p, const value *item, const char *key) 
     stretch_end end = {.printed = member_of(p, item, key),
                        .exact = rlstab_get(item, job_format(p->job, "%s_exact", key))};
     if (rlstab_kind_of(end.exact) == RLSTAB_NULL)
-        end.exact = NULL;
+        end.exact = nullptr;
     if (is_infinite_end(end.printed)) {
         require(p, !end.exact, "an infinite end has a finite exact value");
         return end;
@@ -138,7 +138,7 @@ static bool is_top(const proof *p, const stretch_end *end, double top) {
 }
 
 stretches read_stretches(const proof *p) {
-    stretches all = {0};
+    stretches all = {};
     for (verdict v = STABLE; v <= UNDECIDED; v++)
         if (v != MARGINAL || rlstab_get(p->claim, verdict_name(v)))
             read_list(p, v, &all);
@@ -151,7 +151,7 @@ stretches read_stretches(const proof *p) {
     stretch_end *outer[] = {&all.items[0].lower, &all.items[all.count - 1].upper};
     for (int side = 0; side < 2; side++) /* these are no crossings */
         *outer[side] =
-            (stretch_end){outer[side]->low, outer[side]->high, NULL, outer[side]->printed};
+            (stretch_end){outer[side]->low, outer[side]->high, nullptr, outer[side]->printed};
     for (size_t i = 1; i < all.count; i++)
         check_joint(p, all.items + i - 1, all.items + i);
     check_threshold(p, &all);

@@ -3,12 +3,12 @@
 
 #include "proof/evidence.h"
 
-/* An end lies from `low` to `high`, which are NULL at infinity. With a `polynomial` it is claimed
- * to be a root of that. */
+/* An end lies from `low` to `high`, which are nullptr at infinity. With a `polynomial` it is
+ * claimed to be a root of that. */
 typedef struct stretch_end {
     fmpq *low, *high;
     fmpz_poly_struct *polynomial;
-    const value *printed, *exact; /* as claimed; `exact` may be NULL */
+    const value *printed, *exact; /* as claimed; `exact` may be nullptr */
 } stretch_end;
 
 /* The claim is that every value strictly between the ends has the verdict. */

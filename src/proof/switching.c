@@ -108,7 +108,7 @@ static void require_end(const proof *p, const char *key, const char *end, int ou
         return;
     number bound = read_number(proof_place(p, key), claimed);
     double proved = shown ? rlstab_number(rlstab_get(shown, end)) : NAN;
-    require(p, isfinite(proved) && outward * number_compare(bound, (number){proved, NULL}) >= 0,
+    require(p, isfinite(proved) && outward * number_compare(bound, (number){proved, nullptr}) >= 0,
             "the evidence does not prove the claim's %s bound in `%s`", end, key);
 }
 

@@ -20,7 +20,7 @@ policy_list list_policies(const ball_family *f) {
         count *= counts[g];
     }
     if ((double)count > most || mean->size == 0)
-        return (policy_list){0};
+        return (policy_list){};
     policy_list list = {count, NEW(job, uint32_t, count * mean->groups)};
     for (size_t k = 0; k < count; k++)
         for (size_t g = 0, rest = k; g < mean->groups; rest /= counts[g++])
@@ -71,7 +71,7 @@ double by_listed_modes(const proof *p, const ball_family *f, const value *part) 
         jsr_proved_bounds(p, &modes, list_of(p, part, "product"), member_of(p, part, "jsr")).upper;
     if (!isfinite(upper))
         return INFINITY;
-    arb_ptr rate = matrix_of_number(f->balls, (number){upper, NULL})->entries;
+    arb_ptr rate = matrix_of_number(f->balls, (number){upper, nullptr})->entries;
     arb_sub_ui(rate, rate, 1, f->balls.precision);
     arb_div(rate, rate, f->step, f->balls.precision); /* not finite for the ODE */
     return ball_top(rate);
@@ -131,7 +131,7 @@ static double rate_of_form(arb_t growth, const arb_t step, ulong degree, slong p
 
 double common_forms_rate(const proof *p, const ball_family *f, size_t families, const value *part) {
     const value *forms = list_of(p, part, "forms");
-    ball_set *blocks = NULL;
+    ball_set *blocks = nullptr;
     size_t count = diagonal_blocks(p, listed_generator_set(p, f, families, part), part, &blocks);
     require(p, rlstab_count(forms) == count, "`forms` needs one for each of %zu blocks", count);
     arb_ptr step = new_arb(p->job, 1);

@@ -56,8 +56,7 @@ static void set_own_entry(const ball_family *f, size_t i, arb_t entry) {
 }
 
 /* Numbers commute, so the worst product repeats the lowest or the highest mode. */
-double by_extreme_modes(const proof *p, const ball_family *f, const value *part) {
-    (void)part;
+double by_extreme_modes(const proof *p, const ball_family *f, const value *) {
     const dynamics *mean = f->mean;
     slong precision = f->balls.precision;
     require(p, mean->size == 1, "`extreme-modes` is for one coordinate");

@@ -38,12 +38,12 @@ verdict by_unit_weights(const proof *p) {
 verdict by_discounted_table(const proof *p) {
     const problem *q = p->problem;
     const schedule *steps = &q->settings.step_size;
-    require(
-        p,
-        strcmp(q->rule->name, "td") == 0 && problem_is_discounted_table(q) &&
-            (!schedule_is_constant(steps) || number_compare(steps->scale, (number){1, NULL}) <= 0),
-        "the theorem is about tabular TD with a discount below 1, no centering and steps of at "
-        "most 1");
+    require(p,
+            strcmp(q->rule->name, "td") == 0 && problem_is_discounted_table(q) &&
+                (!schedule_is_constant(steps) ||
+                 number_compare(steps->scale, (number){1, nullptr}) <= 0),
+            "the theorem is about tabular TD with a discount below 1, no centering and steps of at "
+            "most 1");
     return STABLE;
 }
 

@@ -28,7 +28,7 @@ static bool scales_further_rows(const problem *p) {
 size_t varying_degree(const problem *p, const dynamics *mean, size_t k) {
     bool is_in_few_rows =
         scales_further_rows(p) || (problem_varied(p) == OPTION_REGULARIZATION && !p->rule->control);
-    size_t degree = is_in_few_rows ? FLINT_MIN(k, mean->further + (mean->left != NULL)) : k;
+    size_t degree = is_in_few_rows ? FLINT_MIN(k, mean->further + (mean->left != nullptr)) : k;
     for (size_t i = 0; i < mean->inverted_count; i++)
         degree += clearing_power(p, mean, i) * mean->inverted[i]->rows;
     return degree;
@@ -37,8 +37,8 @@ size_t varying_degree(const problem *p, const dynamics *mean, size_t k) {
 /* The coefficients of det(zI + a), from z^0 up, as a column. */
 static matrix *characteristic_column(const matrix *a) {
     matrix *column = matrix_zeros(a->algebra, a->rows + 1, 1);
-    const fmpq_poly_struct *exact = a->algebra.field == BALLS ? NULL : exact_characteristic(a);
-    const arb_poly_struct *balls = exact ? NULL : ball_characteristic(a);
+    const fmpq_poly_struct *exact = a->algebra.field == BALLS ? nullptr : exact_characteristic(a);
+    const arb_poly_struct *balls = exact ? nullptr : ball_characteristic(a);
     for (size_t k = 0; k <= a->rows; k++)
         if (exact)
             fmpq_poly_get_coeff_fmpq(matrix_entry(column, k), exact, (slong)k);
@@ -67,7 +67,8 @@ static matrix *cleared_characteristic(const proof *at, algebra algebra) {
     matrix *column = characteristic_column(dynamics_matrix(mean, at->problem->settings.eta));
     for (size_t i = 0; i < mean->inverted_count; i++) {
         size_t power = clearing_power(at->problem, mean, i);
-        for (const matrix *factor = power ? determinant(mean->inverted[i]) : NULL; power; power--)
+        for (const matrix *factor = power ? determinant(mean->inverted[i]) : nullptr; power;
+             power--)
             column = matrix_scale(factor, column);
     }
     return column;
@@ -108,15 +109,15 @@ static const matrix *matrix_at_node(const proof *p, algebra algebra, size_t inde
 static matrix *sample(const proof *p, algebra algebra, size_t n, size_t count) {
     matrix *values = matrix_zeros(algebra, n + 1, count);
     bool is_affine = matrix_is_affine(p->problem);
-    const matrix *a = is_affine ? matrix_at_node(p, algebra, 0, count) : NULL;
+    const matrix *a = is_affine ? matrix_at_node(p, algebra, 0, count) : nullptr;
     const matrix *rise =
-        is_affine ? matrix_subtract(matrix_at_node(p, algebra, 1, count), a) : NULL;
+        is_affine ? matrix_subtract(matrix_at_node(p, algebra, 1, count), a) : nullptr;
     for (size_t i = 0; i < count; i++) {
         job_poll(p->job);
         job_mark_t mark = job_mark(p->job);
         double budget = job_budget(p->job);
         proof at = proof_at(p, node_at(p->job, i, count));
-        const matrix *steps = matrix_of_number(algebra, (number){(double)i, NULL});
+        const matrix *steps = matrix_of_number(algebra, (number){(double)i, nullptr});
         const matrix *column = is_affine
                                    ? characteristic_column(matrix_add(a, matrix_scale(steps, rise)))
                                    : cleared_characteristic(&at, algebra);

@@ -123,7 +123,7 @@ verdict by_witness(const proof *p, const value *witness) {
             LONGEST_CYCLE);
     require(p, length == 1 || question_asked(p->problem) != ODE_QUESTION,
             "a cycle of policies needs a constant step");
-    cycle c = cycle_of(p, p->problem, (algebra){p->job, BALLS, PRECISION}, policies), exact = {0};
+    cycle c = cycle_of(p, p->problem, (algebra){p->job, BALLS, PRECISION}, policies), exact = {};
     eigenpair pair = growing_pair(p, &c, witness);
     require(p, arb_is_positive(pair.value->entries), "the witness's direction does not grow");
     uint32_t *ties = NEW(p->job, uint32_t, c.mean->choices->rows);

@@ -20,7 +20,7 @@ static end end_at(job *job, const problem *p) {
 
 static const perron_bounds *shrinking_vector(const end *e) {
     const perron_bounds *perron = e->growth.nonnegative ? &e->growth.perron : &e->growth.majorant;
-    return perron->block && perron->upper < 0 ? perron : NULL;
+    return perron->block && perron->upper < 0 ? perron : nullptr;
 }
 
 /* A table's modes grow entry by entry towards one end, whose vector then serves both. Along the

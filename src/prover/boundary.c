@@ -69,7 +69,7 @@ static void place_longest_step(const family *f, crossing_list *list, value *cuts
         ends[1] = rational_of_double(job, list->lower / 2);
     }
     for (int side = 0; side < 2; side++)
-        put_text(cuts, NULL, "%s", rational_text(job, ends[side]));
+        put_text(cuts, nullptr, "%s", rational_text(job, ends[side]));
 }
 
 static bool has_sure_sign(job *job, const arb_poly_t q, double at, slong precision) {
@@ -123,10 +123,10 @@ static void place_crossings(family *f, crossing_list *list, value *cuts) {
         list->upper = rational_bound(rational_of_double(job, high), ARF_RND_FLOOR);
     }
     real_roots found =
-        positive_roots(job, midpoints, low > 0 ? rational_of_double(job, low) : NULL,
-                       isfinite(high) ? rational_of_double(job, high) : NULL, ROOT_BITS);
+        positive_roots(job, midpoints, low > 0 ? rational_of_double(job, low) : nullptr,
+                       isfinite(high) ? rational_of_double(job, high) : nullptr, ROOT_BITS);
     for (size_t i = 0; i + (is_bounded && high == 1) < found.cut_count; i++)
-        put_text(cuts, NULL, "%s", rational_text(job, found.cuts[i]));
+        put_text(cuts, nullptr, "%s", rational_text(job, found.cuts[i]));
     list->ends = NEW(job, exact_end, found.root_count);
     for (size_t i = 0; i < found.root_count; i++)
         add_root(list, found.roots[i]);
@@ -138,7 +138,7 @@ region region_by_boundary(const proof *subject, value *evidence) {
     family f = {&p, characteristic_over_parameter(&p)};
     double top = problem_range_top(p.problem);
     crossing_list list = {p.job, .upper = top, .data = &f, .verdict_within = verdict_within,
-                          .boundary = f.characteristic.exact_precision ? boundary_of : NULL};
+                          .boundary = f.characteristic.exact_precision ? boundary_of : nullptr};
     if (problem_varied(p.problem) == OPTION_STEP_SIZE)
         place_longest_step(&f, &list, put_list(evidence, "cuts"));
     else

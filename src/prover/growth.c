@@ -17,7 +17,7 @@ typedef struct finding {
 void put_positive_vector(const family *f, const perron_bounds *perron, value *part) {
     put_text(part, "kind", "positive-vector");
     put_array(part, "vector", perron->upper_vector, f->size);
-    double *blocks = put_array(part, "blocks", NULL, f->size);
+    double *blocks = put_array(part, "blocks", nullptr, f->size);
     for (size_t i = 0; i < f->size; i++)
         blocks[i] = perron->block[i];
 }
@@ -29,8 +29,7 @@ void put_quadratic_norm(const family *f, const quadratic_bound *norm, value *par
     put_array(part, "multipliers", norm->multipliers, f->groups);
 }
 
-static void propose_positive_vector(job *job, const void *data, value *part) {
-    (void)job;
+static void propose_positive_vector(job *, const void *data, value *part) {
     const finding *found = data;
     const growth_bounds *growth = found->growth;
     put_positive_vector(found->family, growth->majorant.block ? &growth->majorant : &growth->perron,
@@ -44,13 +43,11 @@ static void propose_row_sums(job *job, const void *data, value *part) {
     put_positive_vector(f, &ones, part);
 }
 
-static void propose_extreme_modes(job *job, const void *data, value *part) {
-    (void)job, (void)data;
+static void propose_extreme_modes(job *, const void *, value *part) {
     put_text(part, "kind", "extreme-modes");
 }
 
-static void propose_quadratic_norm(job *job, const void *data, value *part) {
-    (void)job;
+static void propose_quadratic_norm(job *, const void *data, value *part) {
     const finding *found = data;
     put_quadratic_norm(found->family, &found->growth->quadratic, part);
 }
@@ -75,22 +72,19 @@ static void propose_lyapunov_norm(job *job, const void *data, value *part) {
                        part);
 }
 
-static void propose_nonnegative_vector(job *job, const void *data, value *part) {
-    (void)job;
+static void propose_nonnegative_vector(job *, const void *data, value *part) {
     const finding *found = data;
     put_text(part, "kind", "nonnegative-vector");
     put_array(part, "vector", found->growth->perron.lower_vector, found->family->size);
 }
 
-static void propose_avoided_coordinate(job *job, const void *data, value *part) {
-    (void)job;
+static void propose_avoided_coordinate(job *, const void *data, value *part) {
     const finding *found = data;
     put_text(part, "kind", "avoided-coordinate");
     put_number(part, "coordinate", (double)found->growth->avoided);
 }
 
-static void propose_product(job *job, const void *data, value *part) {
-    (void)job;
+static void propose_product(job *, const void *data, value *part) {
     const finding *found = data;
     const family *f = found->family;
     const mode_growth *mode = &found->growth->worst;
@@ -125,7 +119,7 @@ static void prove_upper(switching_prover *sp, finding found) {
     if (growth->perron.block || found.family->size == 0)
         switching_attempt(sp, UPPER_PART, propose_positive_vector, &found);
     if (found.family->size == 1)
-        switching_attempt(sp, UPPER_PART, propose_extreme_modes, NULL);
+        switching_attempt(sp, UPPER_PART, propose_extreme_modes, nullptr);
     else if (!growth->switches && growth->worst.policy && growth->worst.upper < sp->facts.upper)
         attempt_with_slack(sp, UPPER_PART, propose_lyapunov_norm, found, 1e-10);
     if (growth->quadratic.transform && growth->quadratic.upper < sp->facts.upper)

@@ -30,10 +30,10 @@ static const char *theorem_for(const problem *p) {
     if (strcmp(p->rule->name, "td") == 0 && problem_is_discounted_table(p) && !p->settings.over)
         return "discounted-table";
     if (question_asked(p) != ODE_QUESTION || !is_differential_table(p))
-        return NULL;
+        return nullptr;
     if (problem_has_local_weights(p) && problem_is_rational(p))
         return "unit-weights";
-    return is_balanced(p) ? "stationary-weights" : NULL;
+    return is_balanced(p) ? "stationary-weights" : nullptr;
 }
 
 static size_t rough_size(const problem *p) {
@@ -64,8 +64,7 @@ static void put_polynomial_evidence(job *job, const trial *t, const char *kind, 
     put_number(evidence, "precision", (double)t->precision);
 }
 
-static void propose_theorem(job *job, void *data, value *claim, value *evidence) {
-    (void)job;
+static void propose_theorem(job *, void *data, value *claim, value *evidence) {
     const trial *t = data;
     put_verdicts(t->problem, t->verdict, UNDECIDED, true, claim);
     put_text(evidence, "kind", "%s", t->theorem);
@@ -82,7 +81,7 @@ void put_form(growth_form f, verdict v, value *evidence) {
     put_text(evidence, "kind", "lyapunov-form");
     put_number(evidence, "precision", FORM_PRECISION);
     if (v == STABLE) {
-        put_array(evidence, "factor", n ? form_factor(f.form)->entries : NULL, n * n);
+        put_array(evidence, "factor", n ? form_factor(f.form)->entries : nullptr, n * n);
         return;
     }
     put_array(evidence, "form", f.form->entries, n * n);
@@ -147,7 +146,7 @@ static void propose_crossings(job *job, void *data, value *claim, value *evidenc
         problem_dynamics((algebra){job, t->is_exact ? RATIONALS : BALLS, t->precision}, t->problem);
     exact_pencil pencil = exact_pencil_of(
         mean->base, mean->left, mean->right, zero_modes(mean),
-        schedule_is_constant(&s->step_size) ? &s->step_size.scale : NULL, t->precision);
+        schedule_is_constant(&s->step_size) ? &s->step_size.scale : nullptr, t->precision);
     t->region = exact_region_of(&pencil, s->exact, evidence);
     put_region_claim(job, t->problem, &t->region, t->of_run, claim, evidence);
 }

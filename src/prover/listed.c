@@ -20,12 +20,12 @@ static void put_arithmetic(const ball_family *f, value *part) {
 }
 
 static void put_basis(job *job, const ball_set *set, value *part) {
-    const fmpq_mat_struct *basis = set->exact ? triangular_basis(job, set) : NULL;
-    value *rows = basis ? put_list(part, "basis") : NULL;
+    const fmpq_mat_struct *basis = set->exact ? triangular_basis(job, set) : nullptr;
+    value *rows = basis ? put_list(part, "basis") : nullptr;
     for (slong i = 0; basis && i < basis->r; i++) {
-        value *row = put_list(rows, NULL);
+        value *row = put_list(rows, nullptr);
         for (slong j = 0; j < basis->c; j++)
-            put_exact(row, NULL, number_from_rational(job, fmpq_mat_entry(basis, i, j)));
+            put_exact(row, nullptr, number_from_rational(job, fmpq_mat_entry(basis, i, j)));
     }
 }
 
@@ -60,7 +60,7 @@ static const common_form *run_search(job *job, form_search *search, double targe
 static const common_form *form_for_block(job *job, const ball_set *block, form_request *r) {
     const matrix_set *set = midpoints_of(job, block);
     generators family = listed_generators(set, r->step);
-    const common_form *quadratic = run_search(job, quadratic_search(job, family, NULL),
+    const common_form *quadratic = run_search(job, quadratic_search(job, family, nullptr),
                                               growth_for(r->rate, r->step, 1), &r->work);
     const common_form *form = quadratic;
     for (size_t power = 2; power <= r->most_power && set->size > 1; power++) {
@@ -79,7 +79,7 @@ void propose_common_forms(job *job, const void *request, value *part) {
     proof p = {job, "the proposed proof"};
     put_text(part, "kind", "common-forms");
     put_arithmetic(r.families, part);
-    ball_set set = listed_generator_set(&p, r.families, r.family_count, part), *blocks = NULL;
+    ball_set set = listed_generator_set(&p, r.families, r.family_count, part), *blocks = nullptr;
     put_basis(job, &set, part);
     size_t count = diagonal_blocks(&p, set, part, &blocks);
     value *forms = put_list(part, "forms");
@@ -87,7 +87,7 @@ void propose_common_forms(job *job, const void *request, value *part) {
         const common_form *form = form_for_block(job, blocks + b, &r);
         if (!(form->growth < growth_for(r.useless, r.step, form->power)))
             job_fail(job, RLSTAB_NUMERICAL_FAILURE, "no common form gives a better bound");
-        value *evidence = put_object(forms, NULL);
+        value *evidence = put_object(forms, nullptr);
         put_number(evidence, "growth", form->growth);
         put_common_form(evidence, form);
     }
@@ -122,9 +122,9 @@ static void propose_listed_modes(job *job, const void *data, value *part) {
     put_text(part, "kind", "listed-modes");
     put_arithmetic(&t->prover->family, part);
     ball_set modes = listed_modes(&(proof){job, "the proposed proof"}, &t->prover->family, part);
-    jsr_goal goal = {{1e-12, NULL}, 1, 1, t->engine_work};
+    jsr_goal goal = {{1e-12, nullptr}, 1, 1, t->engine_work};
     if (t->tolerance > 0)
-        goal = (jsr_goal){{t->tolerance / 2, NULL}, .work = t->engine_work};
+        goal = (jsr_goal){{t->tolerance / 2, nullptr}, .work = t->engine_work};
     jsr_answer answer = jsr_solve(job, &modes, goal);
     t->outcome->was_cancelled = answer.ending == JSR_CANCELLED;
     put_copy(part, "product", answer.product);

@@ -15,7 +15,7 @@ const char *moments_obstacle(job *job, const problem *p, const dynamics *mean) {
     if (moments_are_affordable((double)mean->size,
                                p->settings.iid ? 1 : (double)p->chain->state_count, rows) &&
         (transient == 0 || moments_are_affordable(all_weights, transient, rows)))
-        return NULL;
+        return nullptr;
     return "the model is too large for the exact test of second moments";
 }
 
@@ -45,7 +45,7 @@ void put_knot(value *knot, const probe *found) {
         if (found->seeming == UNSTABLE && i != found->part)
             continue;
         size_t length = found->moments->part[i]->forms_length;
-        double *forms = put_array(put_object(parts, NULL), "forms", found->forms[i], length);
+        double *forms = put_array(put_object(parts, nullptr), "forms", found->forms[i], length);
         double scale = knot_scale(found, i);
         for (size_t k = 0; k < length; k++)
             forms[k] *= scale;

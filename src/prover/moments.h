@@ -4,9 +4,9 @@
 #include "linear/second_moment_cover.h"
 #include "prover/prover.h"
 
-/* NULL if the exact test applies; else why not, as a clause. */
+/* nullptr if the exact test applies; else why not, as a clause. */
 const char *moments_obstacle(job *job, const problem *p, const dynamics *mean);
-/* NULL if the updates overflow. */
+/* nullptr if the updates overflow. */
 moments *moments_of_problem(const problem *p, const dynamics *mean, double *work);
 bool ode_is_stable(const problem *p, const dynamics *mean); /* so that short steps are */
 

@@ -98,7 +98,7 @@ static void propose_and_check(job *job, void *data) {
     a->propose(job, a->data, claim, evidence);
     if (a->is_sampled) {
         pr->of_run = proof_of_sampled_run(&pr->proof, evidence);
-        pr->sampled = pr->of_run == UNDECIDED ? NULL : evidence;
+        pr->sampled = pr->of_run == UNDECIDED ? nullptr : evidence;
         return;
     }
     put_copy(claim, "parameters", rlstab_get(pr->result, "parameters"));

@@ -11,7 +11,7 @@ typedef struct prover {
     bool is_required; /* the user asked for a proof, so that its cost hardly matters */
     double budget;    /* for all further attempts; see job_charge */
     bool has_passed, was_too_large;
-    const value *sampled; /* evidence that has passed for the sampled run, or NULL */
+    const value *sampled; /* evidence that has passed for the sampled run, or nullptr */
     verdict of_run;       /* what that proves */
     const char *obstacle; /* why the last attempt failed */
 } prover;

@@ -23,7 +23,7 @@ static void fill_from_mean(region *answer, const interval *open, const region *o
             continue;
         if (answer->interval_count == first) {
             next.lower = open->lower;
-            next.exact_lower = NULL;
+            next.exact_lower = nullptr;
         }
         next.verdict = next.verdict == UNSTABLE ? UNSTABLE : UNDECIDED;
         append(answer, next);
@@ -31,7 +31,7 @@ static void fill_from_mean(region *answer, const interval *open, const region *o
     if (answer->interval_count == first)
         append(answer, *open);
     answer->intervals[answer->interval_count - 1].upper = open->upper;
-    answer->intervals[answer->interval_count - 1].exact_upper = NULL;
+    answer->intervals[answer->interval_count - 1].exact_upper = nullptr;
 }
 
 static region answer_for_run(job *job, const region *of_mean, const region *of_run) {
@@ -82,11 +82,11 @@ static void put_exact_end(job *job, value *ends, const char *key, const exact_en
     } else {
         value *exact = put_object(ends, key);
         value *interval = put_list(exact, "interval");
-        put_text(interval, NULL, "%s", end->low_text);
-        put_text(interval, NULL, "%s", end->high_text);
-        value *coefficients = end->polynomial ? put_list(exact, "polynomial") : NULL;
+        put_text(interval, nullptr, "%s", end->low_text);
+        put_text(interval, nullptr, "%s", end->high_text);
+        value *coefficients = end->polynomial ? put_list(exact, "polynomial") : nullptr;
         for (slong k = 0; coefficients && k < end->polynomial->length; k++)
-            put_text(coefficients, NULL, "%s", integer_text(job, end->polynomial->coeffs + k));
+            put_text(coefficients, nullptr, "%s", integer_text(job, end->polynomial->coeffs + k));
     }
 }
 
@@ -129,7 +129,7 @@ region put_stretches(job *job, const problem *p, const region *of_mean, const re
             put_list(claim, verdict_name(v));
     for (size_t i = 0; i < answer.interval_count; i++) {
         const interval *range = answer.intervals + i;
-        value *ends = put_object(value_member(claim, verdict_name(range->verdict)), NULL);
+        value *ends = put_object(value_member(claim, verdict_name(range->verdict)), nullptr);
         put_number(ends, "lower", range->lower);
         put_number(ends, "upper", range->upper);
         if (is_proved && p->settings.exact)

@@ -4,7 +4,7 @@
 #include "linear/region.h"
 #include "prover/prover.h"
 
-/* A region, with the evidence that should prove it; NULL if it comes from floating point. */
+/* A region, with the evidence that should prove it; nullptr if it comes from floating point. */
 typedef struct finding {
     region region;
     const value *evidence;

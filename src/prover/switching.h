@@ -9,7 +9,7 @@ double switching_precision(size_t size);
 
 typedef struct switching_prover {
     prover *prover;
-    ball_family family; /* its `mean` is NULL if proofs are off, or too dear */
+    ball_family family; /* its `mean` is nullptr if proofs are off, or too dear */
     value *evidence;
     switching_facts facts; /* what the evidence proves */
 } switching_prover;

@@ -30,7 +30,7 @@ static void run_probe(job *job, void *data) {
     search *s = data;
     s->probed.verdict =
         s->method->probe(job, problem_at(job, s->problem, problem_varied(s->problem),
-                                         (number){s->probed.value, NULL}));
+                                         (number){s->probed.value, nullptr}));
 }
 
 /* The verdict of a piece that covers the range; else UNDECIDED. */
@@ -63,7 +63,7 @@ static double middle_of(const search *s, double low, double high) {
                                   : sqrt(low * high);
     double room = fmin(middle - low, high - middle) / 5;
     for (int digits = 1;; digits++) {
-        double shorter = strtod(job_format(s->job, "%.*g", digits, middle), NULL);
+        double shorter = strtod(job_format(s->job, "%.*g", digits, middle), nullptr);
         if (fabs(shorter - middle) <= room)
             return shorter;
     }

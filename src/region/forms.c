@@ -27,7 +27,7 @@ static member member_of_problem(job *job, const problem *p) {
 }
 
 static member member_at(job *job, const problem *p, double value) {
-    return member_of_problem(job, problem_at(job, p, problem_varied(p), (number){value, NULL}));
+    return member_of_problem(job, problem_at(job, p, problem_varied(p), (number){value, nullptr}));
 }
 
 static verdict probe(job *job, const problem *at) {
@@ -38,8 +38,8 @@ static verdict probe(job *job, const problem *at) {
 /* Under `a`, `b` and every matrix between them. */
 static bool falls_between(growth_form f, member a, member b) {
     algebra doubles = f.form->algebra;
-    const matrix *step = matrix_of_number(doubles, (number){a.step, NULL});
-    const matrix *growth = matrix_of_number(doubles, (number){f.growth, NULL});
+    const matrix *step = matrix_of_number(doubles, (number){a.step, nullptr});
+    const matrix *growth = matrix_of_number(doubles, (number){f.growth, nullptr});
     return a.a->rows == f.form->rows && b.a->rows == f.form->rows &&
            seems_definite(form_decrease(f.form, a.a, a.a, step, growth)) &&
            seems_definite(form_decrease(f.form, b.a, b.a, step, growth)) &&

@@ -25,7 +25,7 @@ typedef struct survey {
 static const moments *system_at(void *data, double at) {
     survey *s = data;
     const problem *p =
-        problem_at(s->job, s->problem, problem_varied(s->problem), (number){at, NULL});
+        problem_at(s->job, s->problem, problem_varied(s->problem), (number){at, nullptr});
     const moments *m =
         moments_of_problem(p, problem_dynamics((algebra){s->job, DOUBLES, 0}, p), &s->work);
     if (!m)
@@ -43,10 +43,11 @@ static bool is_along_step(const survey *s) { return s->path.varies == ALONG_STEP
 
 /* Both ways from `place`, if that is stable. At 0 itself a rule may stand still. */
 static bool cover_around(survey *s, double place, double lower, double upper) {
-    probe *seed = path_probe(&s->path, place, NULL, NULL);
+    probe *seed = path_probe(&s->path, place, nullptr, nullptr);
     if (seed->verdict != STABLE)
         return false;
-    if (lower == 0 && (is_along_step(s) || path_probe(&s->path, 0, seed, NULL)->verdict != STABLE))
+    if (lower == 0 &&
+        (is_along_step(s) || path_probe(&s->path, 0, seed, nullptr)->verdict != STABLE))
         lower = 1e-7 * place;
     for (int rises = 0; rises < 2; rises++) {
         moment_cover cover = cover_from(seed);
@@ -65,7 +66,7 @@ static void cover_growth(survey *s, const interval *range) {
 }
 
 static void cover_first_steps(survey *s) {
-    safe_steps safe = first_stable_steps(&s->path, NULL);
+    safe_steps safe = first_stable_steps(&s->path, nullptr);
     keep(s, safe.cover);
     if (!safe.edge.is_sharp || !s->problem->settings.iid)
         return;
@@ -80,7 +81,7 @@ static void cover_stretches(survey *s, const region *all, double growth_work) {
         if (range->verdict != STABLE)
             continue;
         if (range->lower == 0 && is_along_step(s))
-            keep(s, first_stable_steps(&s->path, NULL).cover);
+            keep(s, first_stable_steps(&s->path, nullptr).cover);
         else
             cover_around(s,
                          isinf(range->upper) ? fmax(2 * range->lower, s->typical)
@@ -108,11 +109,10 @@ static void cover_what_can_be_found(survey *s, const dynamics *mean) {
 /* ---- Pieces ---- */
 
 typedef struct segment {
-    const probe *low, *high; /* NULL at step 0, and at infinity */
+    const probe *low, *high; /* nullptr at step 0, and at infinity */
 } segment;
 
-static bool propose_segment(job *job, const void *data, interval *range, value *evidence) {
-    (void)job, (void)range;
+static bool propose_segment(job *, const void *data, interval *, value *evidence) {
     const segment *s = data;
     const probe *last = s->high ? s->high : s->low;
     put_text(evidence, "kind", "second-moment-forms");
@@ -135,11 +135,11 @@ static void attempt_segment(pieces *all, const probe *a, const probe *b, verdict
 
 static void attempt_cover(pieces *all, const moment_cover *cover) {
     if (cover->from_zero)
-        attempt_segment(all, NULL, cover->knots[0], cover->knots[0]->seeming);
+        attempt_segment(all, nullptr, cover->knots[0], cover->knots[0]->seeming);
     for (size_t i = 1; i < cover->count; i++)
         attempt_segment(all, cover->knots[i - 1], cover->knots[i], cover->knots[i - 1]->seeming);
     if (cover->to_infinity)
-        attempt_segment(all, cover->knots[cover->count - 1], NULL,
+        attempt_segment(all, cover->knots[cover->count - 1], nullptr,
                         cover->knots[cover->count - 1]->seeming);
 }
 
@@ -159,8 +159,7 @@ static finding finding_of_covers(pieces *all, survey *s) {
     return pieces_finish(all);
 }
 
-static bool propose_nothing(job *job, const void *data, interval *range, value *evidence) {
-    (void)job, (void)data, (void)evidence;
+static bool propose_nothing(job *, const void *, interval *range, value *) {
     return range->verdict != UNDECIDED;
 }
 
@@ -168,7 +167,7 @@ static bool propose_nothing(job *job, const void *data, interval *range, value *
 static finding with_crossings(pieces *all, const region *confirmed) {
     all->is_proved = false;
     for (size_t i = 0; i < confirmed->interval_count; i++)
-        pieces_attempt(all, confirmed->intervals[i], propose_nothing, NULL);
+        pieces_attempt(all, confirmed->intervals[i], propose_nothing, nullptr);
     return pieces_finish(all);
 }
 
@@ -205,7 +204,7 @@ finding region_by_moments(pieces *all) {
     const dynamics *mean = problem_dynamics((algebra){job, DOUBLES, 0}, p);
     const char *obstacle = obstacle_of(job, p, mean);
     survey s = {job, p, .work = 0, problem_range_top(p), 1};
-    const moments *m = obstacle ? NULL : moments_of_problem(p, mean, &s.work);
+    const moments *m = obstacle ? nullptr : moments_of_problem(p, mean, &s.work);
     if (obstacle)
         add_note(pr->result, "The sampled run was not tested exactly, since %s.", obstacle);
     if (!m || m->rate == 0)

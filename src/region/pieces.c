@@ -33,8 +33,7 @@ static void run_proposal(job *job, void *data) {
     put_number(a->item, "upper", a->range.upper);
 }
 
-static void run_checker(job *job, void *data) {
-    (void)job;
+static void run_checker(job *, void *data) {
     attempt *a = data;
     a->holds = check_piece(&a->all->prover->proof, a->item, a->all->is_of_run) == a->range.verdict;
 }
@@ -54,7 +53,7 @@ static void keep(const attempt *a) {
     pieces *all = a->all;
     all->ranges = job_resize(all->prover->proof.job, all->ranges, all->count + 1, sizeof(interval));
     all->ranges[all->count++] = a->range;
-    put_copy(all->evidence, NULL, a->item);
+    put_copy(all->evidence, nullptr, a->item);
 }
 
 bool pieces_attempt(pieces *all, interval range, piece_proposal *propose, const void *data) {
@@ -71,8 +70,7 @@ bool pieces_attempt(pieces *all, interval range, piece_proposal *propose, const 
     return is_kept;
 }
 
-static bool propose_theorem(job *job, const void *kind, interval *range, value *evidence) {
-    (void)job, (void)range;
+static bool propose_theorem(job *, const void *kind, interval *, value *evidence) {
     put_text(evidence, "kind", "%s", (const char *)kind);
     return true;
 }
@@ -143,10 +141,10 @@ finding pieces_finish(const pieces *all) {
         if (next.lower > reach)
             extend(&r, (interval){reach, next.lower, UNDECIDED});
         extend(&r, (interval){fmax(reach, next.lower), next.upper, next.verdict});
-        put_copy(list, NULL, rlstab_item(all->evidence, order[i].index));
+        put_copy(list, nullptr, rlstab_item(all->evidence, order[i].index));
         reach = next.upper;
     }
     if (reach < top)
         extend(&r, (interval){reach, top, UNDECIDED});
-    return (finding){r, all->is_proved ? evidence : NULL, all->was_cut_short};
+    return (finding){r, all->is_proved ? evidence : nullptr, all->was_cut_short};
 }

@@ -107,7 +107,7 @@ void command_region(job *job, const problem *p, value *result) {
     region_method method = find_mean_region(job, p, &r);
     /* A proof about the mean alone must not replace the run's stretches from floating point. */
     if (!r.of_run.evidence && has_verdicts(&r.of_run.region)) {
-        pr->proof.claim = NULL;
+        pr->proof.claim = nullptr;
         pr->was_too_large = p->settings.proof != PROOF_OFF;
     }
     region answer =

@@ -10,7 +10,7 @@
 static const double TOLERANCE = 1e-4, WITNESS_SHARE = 0.35;
 
 static const problem *at_value(job *job, const problem *p, double value) {
-    return problem_at(job, p, problem_varied(p), (number){value, NULL});
+    return problem_at(job, p, problem_varied(p), (number){value, nullptr});
 }
 
 static verdict probe_for_norm(job *job, const problem *at) {

@@ -10,7 +10,7 @@ enum { MOST_RANGES_SHOWN = 4, LONGEST_FRACTION_SHOWN = 24 };
 
 static const char *end_words(job *job, double end, const exact_end *exact) {
     const char *fraction =
-        exact && exact->low == exact->high ? rational_text(job, exact->low) : NULL;
+        exact && exact->low == exact->high ? rational_text(job, exact->low) : nullptr;
     return fraction && strlen(fraction) <= LONGEST_FRACTION_SHOWN ? fraction
                                                                   : job_format(job, "%.9g", end);
 }
@@ -137,11 +137,11 @@ static const char *regularization_advice(job *job, const problem *p, const regio
     const char *limit =
         isinf(range->upper)
             ? ""
-            : job_format(job, ", up to %s", number_text(job, (number){range->upper, NULL}));
+            : job_format(job, ", up to %s", number_text(job, (number){range->upper, nullptr}));
     if (range->lower == 0)
         return job_format(job, "Any regularisation is enough, however little%s.", limit);
     return job_format(job, "Regularisation above %s is enough%s. %s It also moves the fixed point.",
-                      number_text(job, (number){range->lower, NULL}), limit,
+                      number_text(job, (number){range->lower, nullptr}), limit,
                       is_needed ? "With too little, some start diverges."
                                 : "Less may do, but that was not shown.");
 }
@@ -167,7 +167,7 @@ static void put_crossings(const problem *p, const region *found, value *result) 
     value *crossings = put_list(result, "crossings");
     const char *key = problem_varied(p) == OPTION_STEP_SIZE ? "step_size" : p->settings.over;
     for (size_t i = 0; i < found->crossing_count; i++) {
-        value *item = put_object(crossings, NULL);
+        value *item = put_object(crossings, nullptr);
         put_number(item, key, found->crossings[i].eta);
         if (!isnan(found->crossings[i].frequency))
             put_number(item, "frequency", found->crossings[i].frequency);

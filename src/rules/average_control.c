@@ -17,7 +17,8 @@ static size_t index_of(const char *word, const char *const *names, size_t count)
         if (strcmp(word, names[i]) == 0)
             return i;
     bool is_whole = *word && strspn(word, "0123456789") == strlen(word);
-    return is_whole && strtoull(word, NULL, 10) < count ? (size_t)strtoull(word, NULL, 10) : count;
+    return is_whole && strtoull(word, nullptr, 10) < count ? (size_t)strtoull(word, nullptr, 10)
+                                                           : count;
 }
 
 /* A name may hold commas of its own. */
@@ -84,7 +85,7 @@ matrix *reference_row(algebra algebra, const problem *p) {
 
 double reference_value(job *job, const problem *p, const double *weights) {
     const reference *f = &p->reference;
-    const double *values = f->count ? action_values(job, p, weights) : NULL;
+    const double *values = f->count ? action_values(job, p, weights) : nullptr;
     double mean = 0, largest = -INFINITY;
     for (size_t k = 0; k < f->count; k++) {
         mean += values[f->pairs[k]] / (double)f->count;

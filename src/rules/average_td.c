@@ -46,7 +46,7 @@ static dynamics *mean_dynamics(algebra algebra, const problem *p) {
     const matrix *average = matrix_transpose(error.weights);
     const matrix *row =
         matrix_beside(matrix_empty(algebra, 1, mean->size), matrix_row_sums(average));
-    add_reward_rate(p, mean, trace, matrix_multiply(average, error.reward), row, NULL);
+    add_reward_rate(p, mean, trace, matrix_multiply(average, error.reward), row, nullptr);
     if (error.unit && errors_average_out(p))
         judge_modulo_constant(algebra, p, mean);
     return mean;

@@ -61,7 +61,7 @@ static matrix *rows_of(const problem *p, const step_list *steps, const uint32_t 
 /* See update_span. */
 typedef struct frame {
     size_t size;
-    uint32_t *pivots; /* NULL for all weights */
+    uint32_t *pivots; /* nullptr for all weights */
     matrix *basis, *factor;
 } frame;
 
@@ -141,7 +141,7 @@ void put_custom_factors(const problem *p, const step_list *steps, bool on_span, 
     algebra algebra = steps->ratio->algebra;
     frame f = on_span
                   ? frame_of_span(algebra, p)
-                  : (frame){p->features.count, NULL, matrix_identity(algebra, p->features.count),
+                  : (frame){p->features.count, nullptr, matrix_identity(algebra, p->features.count),
                             problem_parameter(algebra, p, OPTION_ETA)};
     s->size = f.size;
     s->left = NEW(algebra.job, matrix *, f.size);
@@ -183,7 +183,7 @@ static dynamics *mean_dynamics(algebra algebra, const problem *p) {
     step_list steps = steps_from(algebra, p->model, p->chain->states, p->chain->state_count, false);
     const matrix *shares = shares_of(p, &steps);
     matrix *update = matrix_zeros(algebra, f.size, weights + 1);
-    matrix *sizes = algebra.field == DOUBLES ? matrix_zeros(algebra, f.size, weights + 1) : NULL;
+    matrix *sizes = algebra.field == DOUBLES ? matrix_zeros(algebra, f.size, weights + 1) : nullptr;
     for (size_t k = 0; k < f.size; k++) {
         job_mark_t mark = job_mark(algebra.job);
         uint32_t *picked = NEW(algebra.job, uint32_t, steps.count);

@@ -50,9 +50,6 @@ ALWAYS_INLINE bool update(learner *l, sample s, double step) {
 
 ENGINE_LOOP(custom_loops, update(l, s, step), .linear = true)
 
-static const rule_loops *loop_for(const learner *l) {
-    (void)l;
-    return custom_loops;
-}
+static const rule_loops *loop_for(const learner *) { return custom_loops; }
 
 const sampled_rule CUSTOM_SAMPLED = {.loop_for = loop_for, .prepare = prepare};

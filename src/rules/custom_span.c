@@ -66,7 +66,7 @@ static void refuse_rounded_span(job *job, const problem *p, const model *holder,
         normalize(vectors + j, count, rank);
     if (rank &&
         !LAPACKE_dgesvd(LAPACK_COL_MAJOR, 'N', 'N', (int)rank, (int)count, vectors, (int)rank,
-                        singular, NULL, 1, NULL, 1, singular + rank) &&
+                        singular, nullptr, 1, nullptr, 1, singular + rank) &&
         singular[rank - 1] < ROUNDING * singular[0])
         job_fail(job, RLSTAB_BAD_INPUT,
                  "%s: the rule's updates reach some direction only by what looks like rounding "
@@ -82,7 +82,7 @@ const update_span *update_span_of(job *job, const problem *p) {
     span->is_scaled = all.uses[ETA_PART];
     for (size_t row = 0; row < p->model->update.size; row++)
         if (all.uses[FIXED_PART][row] && all.uses[ETA_PART][row])
-            span->is_scaled = NULL;
+            span->is_scaled = nullptr;
     if (!span->is_scaled)
         all = columns_of(job, p, false);
     job_require_memory(job, 100 * (double)(all.holder.states * all.holder.feature_count),

@@ -12,7 +12,7 @@
  */
 typedef struct update_span {
     feature_span exact; /* in rationals, without that diagonal */
-    bool *is_scaled;    /* for each weight, by eta; NULL if the rule is not of that form */
+    bool *is_scaled;    /* for each weight, by eta; nullptr if the rule is not of that form */
 } update_span;
 
 /* Entry (row, column) of one part of an outcome's [A b]. */
@@ -21,7 +21,7 @@ static inline number update_entry(const own_update *u, int part, size_t outcome,
     const numbers *table = column < u->size ? &u->a[part] : &u->b[part];
     size_t index = outcome * u->size + row;
     return table->count ? numbers_at(table, column < u->size ? index * u->size + column : index)
-                        : (number){0, NULL};
+                        : (number){0, nullptr};
 }
 
 /* Of the transitions that a run keeps making. */

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-static const number ONE = {1, NULL};
+static const number ONE = {1, nullptr};
 
 static const char *rules_that_use(job *job, option_id id) {
     const char *names[OPTION_COUNT];
@@ -36,7 +36,7 @@ static void fit_varied(job *job, problem *p) {
         job_fail(job, RLSTAB_BAD_INPUT,
                  "--over step-size varies a constant step; leave out the schedule");
     s->over = option_name(id);
-    *p = *problem_at(job, p, id, (number){0.5, NULL});
+    *p = *problem_at(job, p, id, (number){0.5, nullptr});
 }
 
 static void fit_parameters(job *job, problem *p) {
@@ -72,7 +72,7 @@ static void fit_sampling(job *job, const problem *p) {
     const char *need = s->n_step > 1           ? "--n-step"
                        : p->rule->has_emphasis ? p->rule->name
                        : s->lambda.value > 0   ? "--lambda"
-                                               : NULL;
+                                               : nullptr;
     const char *instead = s->n_step > 1           ? "--n-step 1"
                           : p->rule->has_emphasis ? "another rule, such as tdc"
                                                   : "--lambda 0";
@@ -116,7 +116,7 @@ static void fit_behavior(job *job, problem *p) {
     if (s->iid)
         job_fail(job, RLSTAB_BAD_INPUT, "--%s needs a trajectory; leave out --iid", name);
     model *uniform = job_copy(job, p->model, 1, sizeof *uniform);
-    uniform->behavior = (policy){0};
+    uniform->behavior = (policy){};
     p->model = uniform;
 }
 
@@ -163,7 +163,7 @@ static void require_verdict(job *job, const problem *p) {
         job_fail(job, RLSTAB_BAD_INPUT,
                  "--clock local needs a schedule, such as --step-size '1/n^0.6': the verdict "
                  "depends on its exponent");
-    if (number_compare(steps->exponent, (number){1, NULL}) > 0)
+    if (number_compare(steps->exponent, (number){1, nullptr}) > 0)
         job_fail(job, RLSTAB_BAD_INPUT,
                  "--step-size '%s' has an exponent above 1, so the steps have a finite sum and "
                  "learning stalls; a verdict needs an exponent of at most 1",

@@ -14,13 +14,13 @@ typedef struct frame {
 
 const char *jumps_obstacle(const problem *p) {
     const linear_update *u = &p->rule->linear;
-    return p->rule->is_custom              ? NULL
+    return p->rule->is_custom              ? nullptr
            : p->rule->control              ? "a greedy choice"
            : p->rule->has_emphasis         ? "an emphasis"
            : !u->error_x && !u->guess_x    ? "an update of another form"
            : p->settings.lambda.value != 0 ? "a trace"
            : p->settings.n_step > 1        ? "a return over several steps"
-                                           : NULL;
+                                           : nullptr;
 }
 
 static bool restarts_matter(const problem *p) { return !p->settings.iid || p->has_reward_rate; }
@@ -94,7 +94,7 @@ static matrix *times(sample_factor factor, bool negates, const step_list *steps,
     if (factor == NO_TERM)
         return matrix_empty(algebra, picker->rows, picker->columns);
     double sign = (factor == MINUS_ONE || factor == MINUS_RHO) != negates ? -1 : 1;
-    matrix *picks = matrix_scale(matrix_of_number(algebra, (number){sign, NULL}), picker);
+    matrix *picks = matrix_scale(matrix_of_number(algebra, (number){sign, nullptr}), picker);
     return factor == PLUS_RHO || factor == MINUS_RHO ? matrix_scale_rows(steps->ratio, picks)
                                                      : picks;
 }
@@ -243,14 +243,14 @@ static jump_system decay_alone(algebra algebra, const problem *p) {
 
 jump_parts problem_jumps(const problem *p, const dynamics *mean) {
     algebra algebra = mean->basis->algebra;
-    jump_parts parts = {0};
+    jump_parts parts = {};
     if (mean->size)
         parts.part[parts.count++] = recurrent_part(p, mean);
     if (p->settings.iid || !p->chain->transient_count)
         return parts;
     step_list cycles = transient_cycles(algebra, p);
     if (cycles.count) {
-        parts.part[parts.count] = system_of(p, &cycles, NULL);
+        parts.part[parts.count] = system_of(p, &cycles, nullptr);
         parts.part[parts.count++].is_transient = true;
     }
     bool decays =

@@ -5,7 +5,7 @@
 #include "algebra/jumps.h"
 #include "rules/rule.h"
 
-/* NULL if the run is such a system; else what rules that out, such as "a trace". */
+/* nullptr if the run is such a system; else what rules that out, such as "a trace". */
 const char *jumps_obstacle(const problem *p);
 /* How many outcomes the parts have at most, without building them. */
 double jumps_outcomes(const problem *p);

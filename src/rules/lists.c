@@ -36,7 +36,7 @@ static const axis *axis_of(const settings *s, option_id id) {
     for (size_t k = 0; k < s->sweep.count; k++)
         if (s->sweep.axes[k].id == id)
             return &s->sweep.axes[k];
-    return NULL;
+    return nullptr;
 }
 
 bool is_swept(const settings *s, option_id id) { return axis_of(s, id); }
@@ -65,12 +65,12 @@ void add_axis(job *job, settings *s, const char *text) {
 void put_measures(value *list, const settings *s) {
     for (size_t m = 0; m < MEASURE_COUNT; m++)
         if (settings_measure(s, m))
-            put_text(list, NULL, "%s", MEASURES[m]);
+            put_text(list, nullptr, "%s", MEASURES[m]);
 }
 
 void put_axes(job *job, value *list, const settings *s) {
     for (size_t k = 0; k < s->sweep.count; k++)
-        put_text(list, NULL, "%s", option_key(job, s->sweep.axes[k].id));
+        put_text(list, nullptr, "%s", option_key(job, s->sweep.axes[k].id));
 }
 
 void put_swept_values(job *job, value *list, const settings *s, option_id id) {
@@ -81,6 +81,6 @@ void put_swept_values(job *job, value *list, const settings *s, option_id id) {
     for (size_t i = 0; i < swept->count; i++) {
         settings_set(job, &one, id, swept->values[i]);
         put_setting(job, holder, &one, id);
-        put_copy(list, NULL, rlstab_item(holder, 0));
+        put_copy(list, nullptr, rlstab_item(holder, 0));
     }
 }

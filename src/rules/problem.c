@@ -60,7 +60,7 @@ double problem_range_top(const problem *p) {
 
 bool problem_is_discounted_table(const problem *p) {
     return p->features.tabular && !p->has_reward_rate &&
-           number_compare(p->settings.discount, (number){1, NULL}) < 0;
+           number_compare(p->settings.discount, (number){1, nullptr}) < 0;
 }
 
 bool is_differential_table(const problem *p) {

@@ -9,7 +9,7 @@ static matrix *square_at(const q_samples *t, const matrix *rows, size_t phase) {
     return row_as_matrix(rows, phase, t->width, t->width);
 }
 static matrix *constant(algebra algebra, double x) {
-    return matrix_of_number(algebra, (number){x, NULL});
+    return matrix_of_number(algebra, (number){x, nullptr});
 }
 static matrix *plus_transpose(const matrix *m) { return matrix_add(m, matrix_transpose(m)); }
 static matrix *symmetric_part(const matrix *m) {
@@ -95,7 +95,7 @@ static void describe_phase(drift_work *w, size_t phase) {
 /* sum = a' b */
 static void set_dot(algebra algebra, void *sum, const void *a, const void *b, size_t count) {
     if (algebra.field == BALLS) {
-        arb_dot(sum, NULL, 0, a, 1, b, 1, (slong)count, algebra.precision);
+        arb_dot(sum, nullptr, 0, a, 1, b, 1, (slong)count, algebra.precision);
         return;
     }
     double total = 0;
@@ -237,7 +237,7 @@ matrix *q_drift_source(const q_samples *t, const q_drift *d, const matrix *rate)
     const matrix *sums = matrix_dense(matrix_add(d->change, matrix_scale(rate, d->upper)));
     for (size_t phase = 0; phase < t->phases; phase++)
         if (!maximise(t, square_at(t, sums, phase), source->entries))
-            return NULL;
+            return nullptr;
     return source;
 }
 
@@ -247,7 +247,7 @@ matrix *q_drift_slack(const q_samples *t, const q_drift *d, const matrix *scale)
     for (size_t phase = 0; phase < t->phases; phase++)
         if (!maximise(t, matrix_dense(matrix_subtract(gram, square_at(t, d->lower, phase))),
                       slack->entries))
-            return NULL;
+            return nullptr;
     return slack;
 }
 

@@ -11,7 +11,7 @@
 typedef struct q_lyapunov {
     matrix *form;        /* width x width */
     matrix *multipliers; /* groups x 1, positive */
-    /* These are NULL where there is one phase. */
+    /* These are nullptr where there is one phase. */
     matrix *shifts;            /* phases x width^2 */
     matrix *levers;            /* phases x (groups width) */
     matrix *lever_multipliers; /* phases x groups, positive */
@@ -35,7 +35,7 @@ double q_drift_operations(size_t outcomes, size_t phases, size_t groups, size_t 
  *
  *     e' change e <= constant - rate e' upper e      scale e' gram e <= constant + e' lower e
  *
- * Otherwise it gives NULL. */
+ * Otherwise it gives nullptr. */
 matrix *q_drift_source(const q_samples *t, const q_drift *d, const matrix *rate);
 matrix *q_drift_slack(const q_samples *t, const q_drift *d, const matrix *scale);
 matrix *q_drift_initial(const q_samples *t, const q_drift *d); /* 1 x 1: at least V at the start */

@@ -212,7 +212,7 @@ static void describe_outcomes(q_samples *t, const pair_rows *rows) {
 
 /* [m, 0] or, for a table without a constant, m. */
 static matrix *widened(const q_samples *t, const matrix *m) {
-    return matrix_dense(matrix_multiply(m, matrix_picker(t->algebra, NULL, t->size, t->width)));
+    return matrix_dense(matrix_multiply(m, matrix_picker(t->algebra, nullptr, t->size, t->width)));
 }
 
 static void describe_weights(q_samples *t, const dynamics *span, const matrix *centre) {
@@ -227,7 +227,7 @@ static void describe_weights(q_samples *t, const dynamics *span, const matrix *c
         for (size_t i = 0; i < t->size; i++)
             scalar_set(algebra, matrix_entry(lift, i * t->width + t->size),
                        matrix_entry(centre, i));
-        scalar_set_number(algebra, matrix_entry(t->initial, t->size), (number){1, NULL});
+        scalar_set_number(algebra, matrix_entry(t->initial, t->size), (number){1, nullptr});
     }
     t->decay = matrix_scale(problem_parameter(algebra, t->problem, OPTION_REGULARIZATION),
                             matrix_transpose(widened(t, matrix_transpose(lift))));
@@ -237,7 +237,7 @@ q_samples *q_samples_new(algebra algebra, const problem *p, const matrix *centre
     const model *m = p->model;
     const dynamics *span = dynamics_on_span(p, q_moving_span(algebra, p));
     q_samples *t = NEW(algebra.job, q_samples, 1);
-    *t = (q_samples){p, algebra, span->size, span->size + (centre != NULL)};
+    *t = (q_samples){p, algebra, span->size, span->size + (centre != nullptr)};
     t->pairs = q_pairs_taken(algebra.job, p, &t->pair_count);
     for (size_t i = 0; i < t->pair_count; i++)
         t->outcomes += m->first[t->pairs[i] + 1] - m->first[t->pairs[i]];
@@ -251,7 +251,7 @@ q_samples *q_samples_new(algebra algebra, const problem *p, const matrix *centre
                    "the table of sampled updates");
 
     centre = centre ? centre : matrix_zeros(algebra, t->size, 1);
-    const matrix *every = matrix_picker(algebra, NULL, model_pairs(m), model_pairs(m));
+    const matrix *every = matrix_picker(algebra, nullptr, model_pairs(m), model_pairs(m));
     const matrix *features = feature_matrix(algebra, &p->features, every->column, model_pairs(m));
     const matrix *weights = matrix_add(span->origin, matrix_multiply(span->basis, centre));
     pair_rows rows = {widened(t, matrix_pick_columns(features, span->coordinates, t->size)),

@@ -38,7 +38,7 @@ bool q_samples_describe(const problem *p);
 bool q_samples_leave_span(job *job, const problem *p);
 uint32_t *q_pairs_taken(job *job, const problem *p, size_t *count); /* transient ones too */
 
-/* `centre` is a column in the coordinates x, or NULL. The run must not leave the span. */
+/* `centre` is a column in the coordinates x, or nullptr. The run must not leave the span. */
 q_samples *q_samples_new(algebra algebra, const problem *p, const matrix *centre);
 /* The same outcomes in one phase, drawn independently at their long-run frequencies. */
 q_samples *q_samples_independent(const q_samples *table);

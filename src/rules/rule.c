@@ -15,7 +15,7 @@ static const rule *const RULES[] = {
     &DIFFERENTIAL_Q,  &RVI_Q, &CUSTOM};
 enum { RULE_COUNT = sizeof RULES / sizeof(const rule *) };
 
-const rule *rule_at(size_t index) { return index < RULE_COUNT ? RULES[index] : NULL; }
+const rule *rule_at(size_t index) { return index < RULE_COUNT ? RULES[index] : nullptr; }
 
 const rule *rule_named(job *job, const char *name) {
     const char *names[RULE_COUNT];
@@ -42,7 +42,7 @@ void dynamics_fix_policy(dynamics *mean) {
     mean->base = matrix_subtract(mean->base, matrix_multiply(mean->gain, rows));
     mean->drive = matrix_add(mean->drive, matrix_multiply(mean->gain, offsets));
     mean->groups = 0;
-    mean->gain = mean->choices = mean->choice_offset = NULL;
+    mean->gain = mean->choices = mean->choice_offset = nullptr;
 }
 
 static matrix *with_eta(const dynamics *mean, const matrix *eta) {
@@ -101,7 +101,7 @@ double dynamics_reward_rate(const problem *p, const dynamics *mean, const double
 
 bool problem_is_rational(const problem *p) {
     return !problem_has_local_weights(p) ||
-           number_compare(p->settings.step_size.exponent, (number){1, NULL}) == 0;
+           number_compare(p->settings.step_size.exponent, (number){1, nullptr}) == 0;
 }
 
 matrix *clock_weights(const problem *p, const matrix *distribution) {

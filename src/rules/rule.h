@@ -14,8 +14,10 @@
 typedef struct dynamics {
     size_t size;
     matrix *drive, *base;
-    matrix *left, *right; /* NULL unless J is conserved; else eta is part of the other matrices */
-    matrix *uncancelled; /* in doubles: as large as the terms whose difference is `base`; or NULL */
+    matrix *left,
+        *right; /* nullptr unless J is conserved; else eta is part of the other matrices */
+    matrix
+        *uncancelled; /* in doubles: as large as the terms whose difference is `base`; or nullptr */
 
     size_t groups;
     uint32_t *first_choice; /* group g has the rows first_choice[g] to first_choice[g + 1] - 1 */
@@ -31,7 +33,7 @@ typedef struct dynamics {
     matrix *rate_offset; /* 1 x 1, with `left`: n_step J = rate_offset + eta right' x */
 
     /* Where a direction of x is free, the verdict is about y = quotient x, and x is section y plus
-     * free_direction free_share x. Else NULL. */
+     * free_direction free_share x. Else nullptr. */
     matrix *quotient, *section, *free_direction, *free_share;
 
     /* I - decay P for an emphasis, and then for a trace: the others contain their inverses. Those
@@ -42,7 +44,7 @@ typedef struct dynamics {
     double inverse_norms; /* in doubles: their sum, which `uncancelled` allows for */
 
     /* Several recurrent classes of the target leave count - 1 semisimple zero eigenvalues at every
-     * eta. NULL for a rule to which that does not apply. */
+     * eta. nullptr for a rule to which that does not apply. */
     const classes *recurrent;
     matrix *leak; /* with `recurrent`: the row sums of `base`, free of its diagonal's rounding */
 } dynamics;
@@ -73,13 +75,14 @@ struct rule {
     linear_update linear; /* for the second moments; left out by a rule that is not of that form */
     const struct sampled_rule *sampled; /* its update, for the simulator (simulate/engine.h) */
     /* Whether every sampled update at the constant step is a convex combination of bounded terms,
-     * decided exactly. NULL if it never is. */
+     * decided exactly. nullptr if it never is. */
     bool (*stays_bounded)(const problem *p);
-    /* Whether its dynamics have a `quotient` by a constant in all values. NULL if they never do. */
+    /* Whether its dynamics have a `quotient` by a constant in all values. nullptr if they never do.
+     */
     bool (*has_free_constant)(job *job, const problem *p);
 };
 
-const rule *rule_at(size_t index); /* NULL past the last */
+const rule *rule_at(size_t index); /* nullptr past the last */
 const rule *rule_named(job *job, const char *name);
 
 /* The rule's dynamics. Needs a chain with one closed class. Rationals need rational weights. */

@@ -7,7 +7,7 @@
 
 enum { LONGEST_SCHEDULE = 200 };
 
-/* scale (offset + n)^power. `exact` is a constant's value, or NULL once that is irrational. */
+/* scale (offset + n)^power. `exact` is a constant's value, or nullptr once that is irrational. */
 typedef struct term {
     double scale, offset;
     fmpq *power, *exact;
@@ -18,7 +18,7 @@ typedef struct parser {
     const char *text, *at;
 } parser;
 
-_Noreturn static void refuse(const parser *p, const char *cause) {
+[[noreturn]] static void refuse(const parser *p, const char *cause) {
     job_fail(p->job, RLSTAB_BAD_INPUT,
              "--step-size '%.200s' %s; write a constant such as 0.1, or a schedule such as 1/n or "
              "0.45/(10000+n)^0.6",
@@ -51,7 +51,7 @@ static term multiply(const parser *p, term a, term b) {
     if (!is_constant(a) && !is_constant(b) && a.offset != b.offset)
         refuse(p, "is not of the form a/(b+n)^c");
     term product = {a.scale * b.scale, is_constant(a) ? b.offset : a.offset, a.power,
-                    b.exact ? a.exact : NULL};
+                    b.exact ? a.exact : nullptr};
     fmpq_add(product.power, a.power, b.power);
     if (product.exact)
         fmpq_mul(product.exact, a.exact, b.exact);
@@ -70,7 +70,7 @@ static term raise_to(const parser *p, term base, term exponent) {
     if (stays_exact && !fmpq_is_zero(base.exact))
         fmpq_pow_si(base.exact, base.exact, (slong)exponent.scale);
     else
-        base.exact = NULL;
+        base.exact = nullptr;
     return rounded(base);
 }
 
@@ -80,9 +80,9 @@ static term add(const parser *p, term a, term b) {
     if (!is_constant(b) || !(is_constant(a) || fmpq_is_one(a.power)))
         refuse(p, "is not of the form a/(b+n)^c");
     if (!is_constant(a))
-        return (term){a.scale, a.offset + b.scale / a.scale, a.power, NULL};
+        return (term){a.scale, a.offset + b.scale / a.scale, a.power, nullptr};
     if (!a.exact || !b.exact)
-        return (term){a.scale + b.scale, 0, a.power, NULL};
+        return (term){a.scale + b.scale, 0, a.power, nullptr};
     fmpq_add(a.exact, a.exact, b.exact);
     return rounded(a);
 }
@@ -95,10 +95,10 @@ static term read_atom(parser *p) {
         term inner = read_sum(p);
         if (!accept(p, ")"))
             refuse(p, "lacks a closing parenthesis");
-        return is_root ? raise_to(p, inner, constant(p, (number){0.5, NULL})) : inner;
+        return is_root ? raise_to(p, inner, constant(p, (number){0.5, nullptr})) : inner;
     }
     if (accept(p, "n")) {
-        term n = {1, 0, new_fmpq(p->job, 1), NULL};
+        term n = {1, 0, new_fmpq(p->job, 1), nullptr};
         fmpq_one(n.power);
         return n;
     }
@@ -119,7 +119,7 @@ static term read_atom(parser *p) {
 
 static term read_power(parser *p) {
     if (accept(p, "-"))
-        return multiply(p, constant(p, (number){-1, NULL}), read_power(p));
+        return multiply(p, constant(p, (number){-1, nullptr}), read_power(p));
     term base = read_atom(p);
     return accept(p, "^") || accept(p, "**") ? raise_to(p, base, read_power(p)) : base;
 }
@@ -129,8 +129,8 @@ static term read_product(parser *p) {
         if (accept(p, "*"))
             product = multiply(p, product, read_power(p));
         else if (accept(p, "/"))
-            product =
-                multiply(p, product, raise_to(p, read_power(p), constant(p, (number){-1, NULL})));
+            product = multiply(p, product,
+                               raise_to(p, read_power(p), constant(p, (number){-1, nullptr})));
         else
             return product;
     }
@@ -151,7 +151,7 @@ schedule schedule_parse(job *job, const char *text) {
     if (*p.at)
         refuse(&p, job_format(job, "cannot be read from '%s' on", p.at));
     fmpq_neg(t.power, t.power);
-    schedule s = {text, t.exact ? number_from_rational(job, t.exact) : (number){t.scale, NULL},
+    schedule s = {text, t.exact ? number_from_rational(job, t.exact) : (number){t.scale, nullptr},
                   t.offset, number_from_rational(job, t.power)};
     if (!(s.scale.value > 0 && isfinite(s.scale.value) && isfinite(s.exponent.value)))
         refuse(&p, "is not positive and finite");

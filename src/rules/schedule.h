@@ -4,7 +4,7 @@
 #include "base/number.h"
 
 typedef struct schedule {
-    const char *text; /* as written; NULL if there is no step size */
+    const char *text; /* as written; nullptr if there is no step size */
     number scale;     /* exact for a constant; positive */
     double offset;    /* above -1 */
     number exponent;  /* exact; 0 for a constant, else positive */

@@ -45,13 +45,13 @@ static const option OPTIONS[OPTION_COUNT] = {
         "behave by a softmax of the action values over X"}, REAL, AT(temperature), POSITIVE, INFINITY},
     [OPTION_CLOCK] = {{"clock", "global|local", ON_A_RULE,
         "what n counts: all steps (the default) or visits"}, CHOICE, AT(clock)},
-    [OPTION_IID] = {{"iid", NULL, ON_A_RULE,
+    [OPTION_IID] = {{"iid", nullptr, ON_A_RULE,
         "independent samples in place of one trajectory"}, FLAG, AT(iid)},
-    [OPTION_MEAN] = {{"mean", NULL, "check region simulate",
+    [OPTION_MEAN] = {{"mean", nullptr, "check region simulate",
         "the averaged update in place of the sampled one"}, FLAG, AT(mean)},
     [OPTION_OVER] = {{"over", "PARAMETER", "region",
         "what varies: discount, lambda, eta, regularization or step-size; two, as in eta,step-size, give a map"}, TEXT, AT(over)},
-    [OPTION_EXACT] = {{"exact", NULL, "region",
+    [OPTION_EXACT] = {{"exact", nullptr, "region",
         "give each end as a rational or an algebraic number"}, FLAG, AT(exact)},
     [OPTION_PROOF] = {{"proof", "auto|on|off", "check region bound",
         "prove the answer (default: where that takes a few seconds at most)"}, CHOICE, AT(proof)},
@@ -95,7 +95,7 @@ static const option OPTIONS[OPTION_COUNT] = {
         "save the runs there as they go, and resume from it"}, TEXT, AT(checkpoint)},
     [OPTION_TOLERANCE] = {{"tolerance", "X", "check jsr",
         "narrow a JSR's bounds to this relative gap (default for jsr: 1e-8)"}, REAL, AT(tolerance), 1e-12, INFINITY, "1e-8"},
-    [OPTION_FIGURE] = {{"figure", NULL, "inspect check region bound simulate jsr",
+    [OPTION_FIGURE] = {{"figure", nullptr, "inspect check region bound simulate jsr",
         "add the picture's data to the result"}, FLAG, AT(figure)},
     [OPTION_TIME_LIMIT] = {{"time-limit", "SECONDS", "check region bound jsr search",
         "for a search or a tightening (default 60)"}, REAL, AT(time_limit), POSITIVE, INFINITY, "60"},
@@ -107,7 +107,7 @@ static const option OPTIONS[OPTION_COUNT] = {
 /* clang-format on */
 
 const rlstab_option *rlstab_option_at(size_t index) {
-    return index < OPTION_COUNT ? &OPTIONS[index].about : NULL;
+    return index < OPTION_COUNT ? &OPTIONS[index].about : nullptr;
 }
 
 number *setting_number(settings *s, option_id id) {
@@ -154,9 +154,9 @@ static number parse_real(job *job, const option *o, const char *text) {
         fault = o->least == POSITIVE ? "must be positive"
                 : o->least == 0      ? "must not be negative"
                                      : job_format(job, "must be at least %g", o->least);
-    if (!fault && isfinite(o->most) && number_compare(real, (number){o->most, NULL}) > 0)
+    if (!fault && isfinite(o->most) && number_compare(real, (number){o->most, nullptr}) > 0)
         fault = job_format(job, "must be at most %g", o->most);
-    if (!fault && o->kind == WHOLE && number_compare(real, (number){floor(real.value), NULL}))
+    if (!fault && o->kind == WHOLE && number_compare(real, (number){floor(real.value), nullptr}))
         fault = "must be a whole number";
     if (fault)
         job_fail(job, RLSTAB_BAD_INPUT, "--%s '%.60s' %s", o->about.name, text, fault);
@@ -251,7 +251,7 @@ void put_setting(job *job, value *parameters, const settings *s, option_id id) {
     const void *member = (const char *)s + o->member;
     const char *key = option_key(job, id);
     const char *words[MOST_WORDS];
-    const schedule *steps = o->kind == SCHEDULE ? member : NULL;
+    const schedule *steps = o->kind == SCHEDULE ? member : nullptr;
     if (o->kind == MEASURES)
         put_measures(put_list(parameters, key), s);
     else if (o->kind == SWEEP)

@@ -115,7 +115,7 @@ static td_error pair_error_on(algebra algebra, const problem *p, feature_span mo
     transitions step = bootstrapped(p, pair_transitions(algebra, c));
     subtract_own_value(&error, feature_matrix(algebra, &p->features, c->pairs, c->pair_count),
                        step.reward);
-    const uint32_t *states = next_states(algebra.job, p, NULL, &error.mean->groups);
+    const uint32_t *states = next_states(algebra.job, p, nullptr, &error.mean->groups);
     list_choices(algebra, p, states, error.mean);
     error.greedy = matrix_scale(problem_parameter(algebra, p, OPTION_DISCOUNT),
                                 matrix_pick_columns(step.next, states, error.mean->groups));
@@ -161,7 +161,7 @@ matrix *accumulate_backward(const problem *p, const td_error *error, const matri
             matrix_norm(matrix_pick_columns(sum, (uint32_t[]){(uint32_t)b->columns}, 1)) /
             sqrt((double)b->rows);
     return matrix_multiply(
-        sum, matrix_transpose(matrix_picker(algebra, NULL, b->columns, sum->columns)));
+        sum, matrix_transpose(matrix_picker(algebra, nullptr, b->columns, sum->columns)));
 }
 
 matrix *mean_trace(const problem *p, const td_error *error, const matrix *weights) {
@@ -228,7 +228,7 @@ dynamics *follow_uncentred(const problem *p, const td_error *error, const matrix
     mean->drive = matrix_dense(matrix_multiply(trace, error->constant));
     if (algebra.field == DOUBLES)
         mean->uncancelled =
-            matrix_scale(matrix_of_number(algebra, (number){1 + mean->inverse_norms, NULL}),
+            matrix_scale(matrix_of_number(algebra, (number){1 + mean->inverse_norms, nullptr}),
                          matrix_multiply(trace, error->own_value));
     if (!error->greedy)
         return mean;
@@ -251,6 +251,6 @@ dynamics *follow_error(const problem *p, const td_error *error, const matrix *tr
     const matrix *average = matrix_transpose(error->weights);
     add_reward_rate(p, mean, trace, matrix_multiply(average, error->constant),
                     matrix_beside(matrix_multiply(average, error->slope), matrix_row_sums(average)),
-                    error->greedy ? matrix_multiply(average, error->greedy) : NULL);
+                    error->greedy ? matrix_multiply(average, error->greedy) : nullptr);
     return mean;
 }

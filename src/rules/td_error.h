@@ -9,12 +9,12 @@
 typedef struct td_error {
     dynamics *mean; /* so far with its coordinates and choices only */
     matrix *constant, *slope;
-    matrix *greedy; /* NULL unless the rule is for control */
+    matrix *greedy; /* nullptr unless the rule is for control */
 
     matrix *weights;   /* the clock's, as a column */
     matrix *features;  /* the rows' own, at the coordinates */
     matrix *own_value; /* the part of `slope` that is the row's own value */
-    matrix *unit;      /* the u with features u = 1 if there is one and the rule has J; else NULL */
+    matrix *unit; /* the u with features u = 1 if there is one and the rule has J; else nullptr */
     matrix *reward;
 
     /* Only for a rule that evaluates the target. */
@@ -45,7 +45,7 @@ dynamics *follow_uncentred(const problem *p, const td_error *error,
 /* For dynamics that conserve J - eta right' x, and in which J pushes x along -left. */
 void conserve_reward_rate(const problem *p, dynamics *mean, matrix *left, matrix *right);
 /* Makes J the last coordinate, for J' = eta (drive - row (x, J) + gain max(...)), where the errors
- * subtract it. `gain` may be NULL. */
+ * subtract it. `gain` may be nullptr. */
 void add_reward_rate(const problem *p, dynamics *mean, const matrix *trace, const matrix *drive,
                      const matrix *row, const matrix *gain);
 /* Lengthens x by coordinates that start at zero and are not weights. */

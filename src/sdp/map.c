@@ -94,8 +94,8 @@ sdp_map map_blank_copy(job *job, const sdp_layout *layout, const sdp_map *map) {
         term->right = is_congruence ? term->left : NEW(job, double, entries);
     }
     blank.constraint.terms = terms;
-    blank.constraint.basis = map->constraint.swap_count ? NEW(job, double, n *n) : NULL;
-    blank.margin = map->margin ? NEW(job, double, n *n) : NULL;
+    blank.constraint.basis = map->constraint.swap_count ? NEW(job, double, n *n) : nullptr;
+    blank.margin = map->margin ? NEW(job, double, n *n) : nullptr;
     return blank;
 }
 

@@ -17,7 +17,7 @@ typedef struct sdp_layout {
 
 typedef struct sdp_map {
     sdp_constraint constraint;
-    const double *margin; /* the matrix that -t multiplies; NULL for none */
+    const double *margin; /* the matrix that -t multiplies; nullptr for none */
     size_t first_swap;    /* in the vector */
 } sdp_map;
 

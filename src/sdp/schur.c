@@ -43,8 +43,8 @@ schur *schur_new(job *job, const sdp_layout *layout, const sdp_map *maps, size_t
         widest_unknown = layout->sizes[j] > widest_unknown ? layout->sizes[j] : widest_unknown;
     s->swap_block = NEW(job, double, most_swaps *most_swaps);
     s->image = NEW(job, double, layout->widest * layout->widest);
-    s->firsts = NEW(job, double, BATCH *widest_unknown *widest_unknown);
-    s->seconds = NEW(job, double, BATCH *widest_unknown *widest_unknown);
+    s->firsts = NEW(job, double, BATCH * widest_unknown * widest_unknown);
+    s->seconds = NEW(job, double, BATCH * widest_unknown * widest_unknown);
     return s;
 }
 

@@ -52,7 +52,7 @@ typedef struct sdp_solution {
     double margin;
     double ceiling; /* an estimate from above of the greatest margin */
     double **unknowns;
-    double **free_matrices; /* each constraint's N; NULL if it has no swaps */
+    double **free_matrices; /* each constraint's N; nullptr if it has no swaps */
     size_t iterations;
 } sdp_solution;
 

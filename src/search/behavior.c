@@ -31,7 +31,7 @@ static policy written_target(job *job, const model *m) {
         for (int uniform = 0; uniform < 2 && fmpq_is_zero(total); uniform++)
             for (size_t a = 0; a < m->actions; a++) {
                 rational_from_number(weights + a,
-                                     uniform ? (number){model_available(m, first + a), NULL}
+                                     uniform ? (number){model_available(m, first + a), nullptr}
                                              : model_target(m, first + a));
                 fmpq_add(total, total, weights + a);
             }
@@ -129,7 +129,7 @@ behavior_search *behavior_search_new(job *job, const problem *p, number floor) {
             p->model->source, MOST_VARIABLES, LARGEST_DYNAMICS, s->count, p->features.count);
     s->floor = floor.value > 0
                    ? floor
-                   : (number){1 / pow(10, fmax(2, ceil(log10((double)largest)) + 1)), NULL};
+                   : (number){1 / pow(10, fmax(2, ceil(log10((double)largest)) + 1)), nullptr};
     if (s->floor.value * (double)largest >= 1)
         job_fail(job, RLSTAB_BAD_INPUT,
                  "--floor must be below 1/%zu, since that many probabilities sum to 1", largest);

@@ -94,7 +94,7 @@ static double round_distribution(job *job, const chain_search *search, const dou
 
 /* The paper assumes an irreducible chain, so slow moves join what has come apart into one ring. */
 static void make_irreducible(job *job, double *rates, size_t n, double slow_rate) {
-    graph moves = {n, NEW(job, size_t, n + 1), NEW(job, uint32_t, n * n)};
+    graph moves = {n, NEW(job, size_t, n + 1), NEW(job, uint32_t, n *n)};
     for (size_t k = 0, edges = 0; k < n * n; k++) {
         if (rates[k] > 0)
             moves.target[edges++] = (uint32_t)(k % n);
@@ -153,7 +153,7 @@ static void round_transitions(job *job, const chain_search *search, const double
             y[i * n + j] = log(weights[i] * (i == j ? 1 : rational_nearest(move)));
         }
     }
-    c->eta = strtod(job_format(job, "%.*e", digits, scale * feedback / total_weight), NULL);
+    c->eta = strtod(job_format(job, "%.*e", digits, scale * feedback / total_weight), nullptr);
     y[n * n] = log(c->eta);
 }
 

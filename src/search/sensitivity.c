@@ -3,10 +3,7 @@
 #include <lapacke.h>
 #include <math.h>
 
-double angle_in_degrees(double complex value, double step) {
-    (void)step;
-    return carg(value) * 180 / M_PI;
-}
+double angle_in_degrees(double complex value, double) { return carg(value) * 180 / M_PI; }
 
 /* LAPACK keeps a complex vector's parts in two neighbouring columns. */
 static double complex *unpack(job *job, const double *column, size_t n, double imaginary_sign) {

@@ -66,14 +66,14 @@ typedef struct backup {
 } backup;
 
 ALWAYS_INLINE backup backup_of(const learner *l, sample s) {
-    backup b = {0};
+    backup b = {};
     if (l->tabular) {
         size_t first = s.next * l->actions;
         const double *next = l->weights + first;
         /* With this test inside the maximum, compilers would make a branch of that too. */
         b.value = l->weights[s.row];
         b.best = l->penalty ? largest_entry(next, l->penalty + first, true, l->actions)
-                            : largest_entry(next, NULL, false, l->actions);
+                            : largest_entry(next, nullptr, false, l->actions);
         return b;
     }
     for (size_t first = 0; first < l->actions; first += 4) {

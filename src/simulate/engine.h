@@ -63,7 +63,7 @@ typedef struct block {
 typedef size_t block_loop(const engine *e, run *r, const block *b);
 
 typedef struct rule_loops {
-    block_loop *alone, *group; /* for one run, and (unless NULL) GROUP_SIZE consecutive ones */
+    block_loop *alone, *group; /* for one run, and (unless nullptr) GROUP_SIZE consecutive ones */
     /* For a control rule: draws its own moves, and goes by the visits if there are no `steps`. */
     block_loop *following;
 } rule_loops;
@@ -72,8 +72,8 @@ enum { PLAIN_LOOPS, AVX2_LOOPS, AVX512_LOOPS };
 
 typedef struct sampled_rule {
     const rule_loops *(*loop_for)(const learner *l); /* an array, by the names above */
-    /* Whether the update leaves everything as it is, whatever the weights. NULL if it never does.
-     * Only for rules whose rows are states. */
+    /* Whether the update leaves everything as it is, whatever the weights. nullptr if it never
+     * does. Only for rules whose rows are states. */
     bool (*is_idle)(const problem *p, const sample *s);
-    const void *(*prepare)(job *job, const problem *p); /* may be NULL */
+    const void *(*prepare)(job *job, const problem *p); /* may be nullptr */
 } sampled_rule;

@@ -24,12 +24,13 @@ typedef struct learner {
     size_t count, width, actions;       /* as in feature_map and the model, but padded */
     size_t room;                        /* the weights, and after them any second vector */
     double eta, lambda, regularization; /* eta is 0 for a rule with no use for it */
-    const double *features;             /* rows of `width`; NULL if tabular */
+    const double *features;             /* rows of `width`; nullptr if tabular */
     double largest_feature;
-    bool tabular, blocks;  /* `blocks`: one row for a state, and weights for each action */
-    bool wide;             /* as in `lanes` */
-    const double *penalty; /* for each pair, 0 or -inf if unavailable; NULL if all are available */
-    const void *prepared;  /* the rule's own tables; see sampled_rule */
+    bool tabular, blocks; /* `blocks`: one row for a state, and weights for each action */
+    bool wide;            /* as in `lanes` */
+    const double
+        *penalty; /* for each pair, 0 or -inf if unavailable; nullptr if all are available */
+    const void *prepared; /* the rule's own tables; see sampled_rule */
 } learner;
 
 /* A trace, or the second weights h. It follows the weights and their spare zero. */

@@ -43,12 +43,12 @@ ALWAYS_INLINE learner learner_for(const engine *e, const run *r, shape known) {
                          known.tabular || (!known.linear && !rows && !known.blocks && l->tabular),
                      .blocks = known.blocks || (!known.tabular && !rows && l->blocks),
                      .wide = known.wide,
-                     .penalty = known.all_available ? NULL : l->penalty,
+                     .penalty = known.all_available ? nullptr : l->penalty,
                      .prepared = l->prepared};
 }
 
 INLINED_IF_OPTIMISED backup backup_for(const learner *l, sample s, shape known) {
-    return known.control ? backup_of(l, s) : (backup){0};
+    return known.control ? backup_of(l, s) : (backup){};
 }
 
 ALWAYS_INLINE void copy_room(const learner *l, double *to, const double *from) {
@@ -80,7 +80,7 @@ INLINED_IF_OPTIMISED size_t update_alone(const engine *e, run *r, block b, shape
 
 /* The runs take turns, so that each one's work hides the latency of the others'. Compilers keep
  * named variables in registers, and would not an array. */
-_Static_assert(GROUP_SIZE == 4, "EACH_RUN lists them");
+static_assert(GROUP_SIZE == 4, "EACH_RUN lists them");
 #define EACH_RUN(act) act(0) act(1) act(2) act(3)
 #define BEGIN_RUN(k) learner l##k = learner_for(e, runs + (k), known);
 #define LOOK(k) backup b##k = backup_for(&l##k, sample_of(b.samples, b.moves[k][i]), known);
@@ -149,12 +149,12 @@ INLINED_IF_OPTIMISED size_t follow_weights(const engine *e, run *r, block b, sha
 /* Where there are other widths, the plain loops serve old processors only, and take no groups. */
 #ifdef HAS_VECTOR_WIDTHS
 #define AT_EACH_WIDTH(name, loop, ...)                                                             \
-    LOOP(name##_##loop##_plain, __attribute__((unused)), loop, name##_update, __VA_ARGS__)         \
+    LOOP(name##_##loop##_plain, [[maybe_unused]], loop, name##_update, __VA_ARGS__)                \
     LOOP(name##_##loop##_avx2, __attribute__((target("avx2"))), loop, name##_update, __VA_ARGS__)  \
     LOOP(name##_##loop##_avx512, __attribute__((target("avx512vl,avx512dq"))), loop,               \
          name##_update, .wide = true, __VA_ARGS__)
 #define LOOPS_BY_WIDTH(name, following)                                                            \
-    {name##_update_alone_plain, NULL, following(name, plain)},                                     \
+    {name##_update_alone_plain, nullptr, following(name, plain)},                                  \
         {name##_update_alone_avx2, name##_update_group_avx2, following(name, avx2)}, {             \
         name##_update_alone_avx512, name##_update_group_avx512, following(name, avx512)            \
     }
@@ -162,14 +162,14 @@ INLINED_IF_OPTIMISED size_t follow_weights(const engine *e, run *r, block b, sha
 #define AT_EACH_WIDTH(name, loop, ...)                                                             \
     LOOP(name##_##loop##_plain, , loop, name##_update, __VA_ARGS__)
 #define LOOPS_BY_WIDTH(name, following)                                                            \
-    { name##_update_alone_plain, name##_update_group_plain, following(name, plain) }
+    {name##_update_alone_plain, name##_update_group_plain, following(name, plain)}
 #endif
 #define FOLLOWING(name, width) name##_follow_weights_##width
-#define NOT_FOLLOWING(name, width) NULL
+#define NOT_FOLLOWING(name, width) nullptr
 
 #define LOOPS_AROUND(name, update, ...)                                                            \
-    INLINED_IF_OPTIMISED bool name##_update(learner *l, sample s, double step, backup b) {         \
-        (void)b;                                                                                   \
+    INLINED_IF_OPTIMISED bool name##_update(learner *l, sample s, double step,                     \
+                                            [[maybe_unused]] backup b) {                           \
         return update;                                                                             \
     }                                                                                              \
     AT_EACH_WIDTH(name, update_alone, __VA_ARGS__)                                                 \

@@ -66,7 +66,7 @@ static double *worst_coordinates(job *job, const problem *p) {
 
 mean_run *mean_run_new(job *job, const problem *p) {
     chain_require_one_class(job, p->chain);
-    double *worst = p->settings.init == INIT_WORST ? worst_coordinates(job, p) : NULL;
+    double *worst = p->settings.init == INIT_WORST ? worst_coordinates(job, p) : nullptr;
     const dynamics *d = worst ? dynamics_from_zero(job, p, p->settings.clock)
                               : problem_dynamics((algebra){job, DOUBLES, 0}, p);
     mean_run *r = NEW(job, mean_run, 1);

@@ -5,7 +5,6 @@
 #include "base/inlining.h"
 
 #include <math.h>
-#include <stdbool.h>
 #include <stddef.h>
 
 enum { STREAMS = 8, POOL_SIZE = 256 };

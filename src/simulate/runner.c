@@ -40,7 +40,7 @@ runner *runner_new(job *job, const simulation *sim) {
         each->random.pool = NEW(job, random_pool, 1);
         each->weights = NEW(job, double, sim->engine.learner.room + LANES);
         each->visits = NEW(job, int64_t, counted_rows(sim));
-        each->window = s->n_step > 1 ? window_new(job, s->n_step) : NULL;
+        each->window = s->n_step > 1 ? window_new(job, s->n_step) : nullptr;
         each->tape = tape_new(job, &sim->engine.walk);
         if (sim->follows)
             prepare_choices(job, sim, each);
@@ -76,7 +76,7 @@ static void start_run(const simulation *sim, run *now, uint64_t seed, starting_p
     now->random = generator_of_seed(now->random.pool, seed);
     now->scalars.reward_rate = from.reward_rate * (double)sim->problem->settings.n_step;
     now->scalars.scale = now->scalars.second_scale = 1;
-    now->tape->mark = (tape_mark){0};
+    now->tape->mark = (tape_mark){};
     memset(now->weights, 0, sim->engine.learner.room * sizeof(double));
     copy_weights(sim, now->weights, from.weights, true);
     memset(now->visits, 0, counted_rows(sim) * sizeof *now->visits);
@@ -117,7 +117,7 @@ static void walk_block(const simulation *sim, run *runs, size_t count, uint64_t 
         b.count = ahead < b.count ? ahead : b.count;
     }
     if (sim->local && sim->follows)
-        b.steps = NULL;
+        b.steps = nullptr;
     else if (sim->local)
         steps_by_visits(e, runs, &b, steps);
     else if (!sim->constant_steps)
@@ -218,7 +218,7 @@ static size_t pass_run(fields f, const runner *r, size_t member) {
                        &now->scalars.second_scale,
                        &now->scalars.pending};
     now->scalars.trace_age = pass_word(&f, now->scalars.trace_age);
-    _Static_assert(sizeof(scalars) == 7 * sizeof(double), "each of the scalars must be saved");
+    static_assert(sizeof(scalars) == 7 * sizeof(double), "each of the scalars must be saved");
     for (size_t i = 0; i < sizeof reals / sizeof *reals; i++)
         pass_array(&f, reals[i], 1);
     random_pool *pool = now->random.pool;

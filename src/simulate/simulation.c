@@ -6,7 +6,7 @@
 
 /* A run never enters a terminal state, so those need no penalty. */
 static double *penalties(job *job, const model *m) {
-    double *penalty = NULL;
+    double *penalty = nullptr;
     for (size_t pair = 0; pair < model_pairs(m); pair++)
         if (!model_available(m, pair) && !m->terminal[pair / m->actions]) {
             penalty = penalty ? penalty : NEW(job, double, model_pairs(m));
@@ -37,7 +37,7 @@ static learner learner_of(job *job, const problem *p) {
                      p->has_reward_rate || p->rule->has_second_weights ? p->settings.eta.value : 0,
                  .lambda = p->settings.lambda.value,
                  .regularization = p->settings.regularization.value,
-                 .penalty = p->rule->control ? penalties(job, p->model) : NULL};
+                 .penalty = p->rule->control ? penalties(job, p->model) : nullptr};
     if (p->rule->sampled->prepare)
         l.prepared = p->rule->sampled->prepare(job, p);
     if (!p->features.tabular) {
@@ -53,7 +53,7 @@ static learner learner_of(job *job, const problem *p) {
     return l;
 }
 
-static int loops_for_this_processor(void) {
+static int loops_for_this_processor() {
 #ifdef HAS_VECTOR_WIDTHS
     if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq"))
         return AVX512_LOOPS;

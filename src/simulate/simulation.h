@@ -22,10 +22,10 @@ typedef struct simulation {
     const rule_loops *loops;
     bool follows;           /* the behaviour follows the weights */
     bool local;             /* steps go by the visits */
-    const skipper *skipper; /* NULL to go step by step */
+    const skipper *skipper; /* nullptr to go step by step */
     const char *obstacle;   /* why `--skipping on` could not be followed, if so */
     uint64_t stride;        /* about how many steps fit between two reports of progress */
-    double *constant_steps; /* a block of them; NULL for a schedule */
+    double *constant_steps; /* a block of them; nullptr for a schedule */
 } simulation;
 
 simulation *simulation_new(job *job, const problem *p, observing wishes);

@@ -9,7 +9,7 @@ enum { AT_HORIZON = -1, WHOLE_VECTOR = 8 };
 
 /* A batch's waits add up to this many spacings with a probability below 1e-22. */
 enum { OUT_OF_REACH = 2 * BLOCK_SIZE };
-_Static_assert(BLOCK_SIZE == 256, "that bound, and the product's range, depend on the size");
+static_assert(BLOCK_SIZE == 256, "that bound, and the product's range, depend on the size");
 
 static const int64_t CONTINUED = 1LL << 32;
 
@@ -245,7 +245,7 @@ bool skip_locally(job *job, const engine *e, block_loop *loop, const skipper *s,
                   filler_count *counts, uint64_t target) {
     if (target - r->step < 72 + 2 * s->states)
         return false;
-    r->tape->mark = (tape_mark){0};
+    r->tape->mark = (tape_mark){};
     leg l = begin_leg(s, r, counts, (double)(target - r->step));
     batch b;
     while (l.specials_left > 0 && !r->overflowed) {

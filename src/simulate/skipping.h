@@ -17,7 +17,7 @@ enum { START_ROW, FORGET_ROW, FRESH_ROW, RARE_ROW, FORGOTTEN_ROW, FIRST_STATE_RO
  * `forgotten` is the state that it visits. */
 typedef struct idle_split {
     double special;
-    double *forgotten; /* for each state; NULL if no step forgets */
+    double *forgotten; /* for each state; nullptr if no step forgets */
     double *weight;    /* for each outcome, its probability as a special step */
     bool *idle;        /* for each outcome */
 } idle_split;

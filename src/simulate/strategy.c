@@ -15,10 +15,10 @@ static const estimate IMPOSSIBLE = {INFINITY, INFINITY};
 
 static double total(estimate cost, double steps) { return cost.set_up + cost.step * steps; }
 
-/* NULL if no step that can happen is idle. */
+/* nullptr if no step that can happen is idle. */
 static bool *idle_outcomes(job *job, const moves *all) {
     bool (*is_idle)(const problem *, const sample *) = all->problem->rule->sampled->is_idle;
-    bool *idle = NULL;
+    bool *idle = nullptr;
     for (size_t k = 0; is_idle && k < all->count; k++)
         if (all->probability[k] > 0 && is_idle(all->problem, &all->samples[k])) {
             idle = idle ? idle : NEW(job, bool, all->count);
@@ -84,7 +84,7 @@ static double choose_skipper(job *job, simulation *sim, const moves *all, const 
                          ? INFINITY
                          : total((estimate){ENTRY_COST * (double)all->count, STEP_COST}, steps);
     job_mark_t mark = job_mark(job);
-    idle_split split = {0};
+    idle_split split = {};
     if (all->iid || all->count <= FORGETTING_MAX_OUTCOMES)
         split = split_idle_steps(job, all, idle);
     estimate forgetting = forgetting_cost(all, &split, sim->local, steps);
@@ -107,7 +107,7 @@ void choose_skipping(job *job, simulation *sim, const moves *all) {
     bool spans_steps = sim->problem->settings.n_step > 1;
     bool needs_counts = sim->local && sim->observing.any_step;
     const bool *idle =
-        wish == SKIPPING_OFF || spans_steps || needs_counts ? NULL : idle_outcomes(job, all);
+        wish == SKIPPING_OFF || spans_steps || needs_counts ? nullptr : idle_outcomes(job, all);
     double step_cost = idle ? choose_skipper(job, sim, all, idle) : STEP_COST;
     const learner *l = &sim->engine.learner;
     if (l->features)

@@ -16,7 +16,7 @@ typedef struct envelope {
 } envelope;
 
 envelope envelope_of(const family *f); /* with multipliers of 1 */
-/* `multipliers` may be NULL. */
+/* `multipliers` may be nullptr. */
 envelope envelope_in(const family *f, const envelope *given, const matrix *transform,
                      const matrix *inverse, const double *multipliers);
 double generator_size(const envelope *e); /* at least the norm of any generator */

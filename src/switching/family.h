@@ -25,7 +25,7 @@ uint32_t *family_first_policy(job *job, const family *f);
 /* Moves each group to its row of the highest score, unless that wins by no more than `tolerance`
  * times the present score's size. Says whether any moved. */
 bool family_improve(const family *f, const double *scores, double tolerance, uint32_t *policy);
-/* scores = choices x + offset, where `offset` may be NULL. */
+/* scores = choices x + offset, where `offset` may be nullptr. */
 void family_scores(const family *f, const double *x, const double *offset, double *scores);
 /* sum += gain (each group's score under the policy). */
 void family_add_gain(job *job, const family *f, const double *scores, const uint32_t *policy,

@@ -17,17 +17,17 @@ typedef struct sparse_factors {
     int *start;
 } sparse_factors;
 
-static void clear_factors(void *block, __attribute__((unused)) size_t count) {
+static void clear_factors(void *block, [[maybe_unused]] size_t count) {
     sparse_factors *factors = block;
     klu_free_numeric(&factors->numeric, &factors->common);
     klu_free_symbolic(&factors->symbolic, &factors->common);
 }
 
-/* NULL for a system that is to be factored as a dense one. */
+/* nullptr for a system that is to be factored as a dense one. */
 static sparse_factors *analyze(job *job, const matrix *system) {
     size_t n = system->rows;
     if (!system->column || matrix_stored(system) > INT32_MAX)
-        return NULL;
+        return nullptr;
     sparse_factors *factors = job_alloc_cleared_by(job, 1, sizeof *factors, clear_factors);
     factors->start = NEW(job, int, n + 1);
     for (size_t i = 0; i <= n; i++)
@@ -39,7 +39,7 @@ static sparse_factors *analyze(job *job, const matrix *system) {
     factors->symbolic =
         klu_analyze((int)n, factors->start, (int *)system->column, &factors->common);
     return factors->symbolic && factors->symbolic->est_flops < dense_factor_cost(n) ? factors
-                                                                                    : NULL;
+                                                                                    : nullptr;
 }
 
 static const double *factor(job *job, const matrix *system, sparse_factors *factors,
@@ -48,7 +48,7 @@ static const double *factor(job *job, const matrix *system, sparse_factors *fact
     matrix *x = column_of(system->algebra, right, n);
     if (!factors) {
         x = matrix_solve(system, x);
-        return x ? x->entries : NULL;
+        return x ? x->entries : nullptr;
     }
     job_require_memory(job, 16 * (factors->symbolic->lnz + factors->symbolic->unz),
                        "factoring a policy's transitions");
@@ -56,10 +56,10 @@ static const double *factor(job *job, const matrix *system, sparse_factors *fact
                                   factors->symbolic, &factors->common);
     bool solved = factors->numeric && klu_tsolve(factors->symbolic, factors->numeric, n, 1,
                                                  x->entries, &factors->common);
-    return solved ? x->entries : NULL;
+    return solved ? x->entries : nullptr;
 }
 
-/* Solves by the cheaper method, and leaves in the plan which that was. NULL if it fails. */
+/* Solves by the cheaper method, and leaves in the plan which that was. nullptr if it fails. */
 static const double *solve_once(job *job, const matrix *system, const double *right,
                                 double tolerance, feedback_plan *plan) {
     if (plan->iterations == 0) {

@@ -33,7 +33,7 @@ static double *solve_monotone(job *job, const family *f, const double *diagonal,
                                   .offset = offset,
                                   .scale = scale,
                                   .tolerance = monotone_rounding(f) / 8};
-    return monotone_solve(job, &equation, policy, x) ? x : NULL;
+    return monotone_solve(job, &equation, policy, x) ? x : nullptr;
 }
 
 typedef struct newton {
@@ -98,7 +98,7 @@ static double *solve_dense(job *job, const family *f, const double *drive, const
                 NEW(job, double, rows)};
     for (int step = 0; step < NEWTON_STEPS; step++) {
         if (!evaluate(&n))
-            return NULL;
+            return nullptr;
         if (!family_improve(f, n.scores, TIE, n.policy))
             return n.x;
     }
@@ -106,7 +106,7 @@ static double *solve_dense(job *job, const family *f, const double *drive, const
     for (size_t kinks = 0; kinks < most_kinks && evaluate(&n); kinks++)
         if (!cross_kink(&n, along))
             return n.x;
-    return NULL;
+    return nullptr;
 }
 
 double *family_fixed_point_from(job *job, const family *f, const double *drive,
@@ -116,11 +116,11 @@ double *family_fixed_point_from(job *job, const family *f, const double *drive,
     const double *diagonal = monotone_diagonal(job, f);
     double *x = diagonal ? solve_monotone(job, f, diagonal, drive, offset, policy)
                          : solve_dense(job, f, drive, offset, KINKS_PER_CHOICE * f->choices->rows);
-    return x && isfinite(largest_magnitude(x, f->size)) ? x : NULL;
+    return x && isfinite(largest_magnitude(x, f->size)) ? x : nullptr;
 }
 
 double *family_fixed_point(job *job, const family *f, const double *drive, const double *offset) {
-    return family_fixed_point_from(job, f, drive, offset, NULL);
+    return family_fixed_point_from(job, f, drive, offset, nullptr);
 }
 
 /* A singular mode can pass off rounding as a huge solution, beside which the constant is lost. */
@@ -132,8 +132,8 @@ double *family_some_fixed_point(job *job, const family *f, const double *drive,
         return NEW(job, double, f->size);
     double *x = solve_dense(job, f, drive, offset, FEW_KINKS);
     if (!x)
-        return NULL;
+        return nullptr;
     double *terms = NEW(job, double, f->size);
     matrix_apply(f->base, 1, x, terms);
-    return largest_magnitude(terms, f->size) * LEAST_SHARE < constant ? x : NULL;
+    return largest_magnitude(terms, f->size) * LEAST_SHARE < constant ? x : nullptr;
 }

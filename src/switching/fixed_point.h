@@ -4,8 +4,8 @@
 
 #include "switching/family.h"
 
-/* The solution is unique if the family is stable, as it must be. NULL if none was found to within
- * rounding, or in time. */
+/* The solution is unique if the family is stable, as it must be. nullptr if none was found to
+ * within rounding, or in time. */
 double *family_fixed_point(job *job, const family *f, const double *drive, const double *offset);
 /* For a monotone family in which a policy that is not stable is never the best: from one that is.
  */

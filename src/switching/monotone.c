@@ -23,9 +23,9 @@ double *monotone_diagonal(job *job, const family *f) {
             if (matrix_column(f->base, i, k) == i)
                 diagonal[i] = matrix_doubles(f->base)[k];
             else if (matrix_doubles(f->base)[k] != 0)
-                return NULL;
+                return nullptr;
         }
-    return is_nonnegative(f->gain) && is_nonnegative(f->choices) ? diagonal : NULL;
+    return is_nonnegative(f->gain) && is_nonnegative(f->choices) ? diagonal : nullptr;
 }
 
 static size_t longest_row(const matrix *m) {

@@ -6,7 +6,7 @@
 
 #include "switching/feedback.h"
 
-/* The diagonal of the base, or NULL if the family is not of this kind. */
+/* The diagonal of the base, or nullptr if the family is not of this kind. */
 double *monotone_diagonal(job *job, const family *f);
 /* A bound on the relative rounding error of either term above, for a nonnegative x. */
 double monotone_rounding(const family *f);
@@ -15,7 +15,7 @@ double monotone_rounding(const family *f);
 typedef struct monotone_equation {
     const family *family; /* its base is not used */
     const double *diagonal, *source;
-    const double *offset; /* may be NULL */
+    const double *offset; /* may be nullptr */
     const double *scale;  /* for each group, a positive size below which its maximum is noise */
     double tolerance;     /* relative, for each term */
     feedback_plan plan;

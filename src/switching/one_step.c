@@ -32,9 +32,10 @@ static double largest_listed(job *job, const family *f, double step, const matri
     do {
         job_mark_t mark = job_mark(job);
         const matrix *mode = matrix_add(unit, matrix_scale(factor, family_generator(f, policy)));
-        matrix *seen = inverse ? matrix_multiply(matrix_multiply(root, mode), inverse) : NULL;
+        matrix *seen = inverse ? matrix_multiply(matrix_multiply(root, mode), inverse) : nullptr;
         if (!seen || !isfinite(matrix_norm(seen)) ||
-            LAPACKE_dgesdd(LAPACK_COL_MAJOR, 'N', n, n, seen->entries, n, values, NULL, 1, NULL, 1))
+            LAPACKE_dgesdd(LAPACK_COL_MAJOR, 'N', n, n, seen->entries, n, values, nullptr, 1,
+                           nullptr, 1))
             return INFINITY;
         largest = fmax(largest, values[0]);
         job_release(job, mark);

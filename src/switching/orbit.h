@@ -13,9 +13,9 @@ typedef struct walker {
 
 walker walker_at(job *job, const family *f, const double *x);
 /* Sets `scores` to choices x + offset, and `policy` to the first best row of each group. `offset`
- * may be NULL. */
+ * may be nullptr. */
 void walker_choose(walker *w, const double *offset, uint32_t *policy);
-/* Moves by the policy's mode at the present `scores`, adding `drive` unless that is NULL. */
+/* Moves by the policy's mode at the present `scores`, adding `drive` unless that is nullptr. */
 void walker_move(walker *w, const uint32_t *policy, const double *drive, double step);
 /* Scales the point to length 1, and returns its length before: 0 if it vanished or overflowed. */
 double walker_normalize(walker *w);

@@ -36,7 +36,7 @@ static double extreme_ratio(const search *s, const double *v, int side, double a
     const family *f = s->family;
     job_mark_t mark = job_mark(s->job);
     double *scores = NEW(s->job, double, f->choices->rows), *inflow = NEW(s->job, double, f->size);
-    family_scores(f, v, NULL, scores);
+    family_scores(f, v, nullptr, scores);
     family_improve(f, scores, 0, policy);
     family_add_gain(s->job, f, scores, policy, inflow);
     double extreme = -INFINITY, underflow = allowance * DBL_MIN;
@@ -69,11 +69,11 @@ static monotone_equation shifted_equation(const search *s, const double *source,
         sizes[i] = s->iterate[i] / diagonal[i];
     }
     double *scores = NEW(s->job, double, f->choices->rows), *scale = NEW(s->job, double, f->groups);
-    family_scores(f, sizes, NULL, scores);
+    family_scores(f, sizes, nullptr, scores);
     for (size_t g = 0; g < f->groups; g++)
         scale[g] = largest_magnitude(scores + f->first_choice[g],
                                      f->first_choice[g + 1] - f->first_choice[g]);
-    return (monotone_equation){f, diagonal, source, NULL, scale, s->rounding / 8, s->plan};
+    return (monotone_equation){f, diagonal, source, nullptr, scale, s->rounding / 8, s->plan};
 }
 
 /* Returns how far the shift can fall, or 0 if it is already within rounding of the Perron value. */
@@ -192,7 +192,7 @@ perron_bounds perron_bounds_of(job *job, const family *f, const double *diagonal
         if (bounds.block[i] != leading)
             bounds.lower_vector[i] = 0;
     double *scores = NEW(job, double, f->choices->rows);
-    family_scores(f, bounds.lower_vector, NULL, scores);
+    family_scores(f, bounds.lower_vector, nullptr, scores);
     family_improve(f, scores, 0, bounds.policy);
     return bounds;
 }

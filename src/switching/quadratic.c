@@ -26,7 +26,7 @@ typedef struct search {
     const quadratic_goal *goal;
     double step, temperature;
     double matrix_step;  /* 0 where the ODE's matrix stands in */
-    const double *units; /* for the sign matrix; NULL for the rate matrix */
+    const double *units; /* for the sign matrix; nullptr for the rate matrix */
     double least_top, evaluations_left;
     const matrix *rounding;
     envelope given;
@@ -41,7 +41,7 @@ static bool is_finite(const matrix *m) {
     return m && isfinite(largest_magnitude(m->entries, matrix_stored(m)));
 }
 static matrix *inverse_of(const matrix *m) {
-    return is_finite(m) ? matrix_solve(m, matrix_identity(m->algebra, m->rows)) : NULL;
+    return is_finite(m) ? matrix_solve(m, matrix_identity(m->algebra, m->rows)) : nullptr;
 }
 
 /* The sum of r . w over the rows r of `rows` and w of `weighted`, from `first` up to `end`. */
@@ -85,7 +85,7 @@ static void offer(search *s, double top, const envelope *e, const matrix *transf
     const family *f = s->family;
     const matrix *left = absolute_entries(transform), *right = absolute_entries(inverse);
     const matrix *blur = matrix_multiply(matrix_multiply(left, s->rounding), right);
-    const matrix *sign = s->units ? sign_matrix(e, s->step, s->units) : NULL;
+    const matrix *sign = s->units ? sign_matrix(e, s->step, s->units) : nullptr;
     double upper =
         sign ? rate_from_sign(sign, s->step, s->units, sign_rounding(s, sign, e, blur))
              : rate_with_rounding(s, top, e, blur, matrix_norm(matrix_multiply(left, right)));
@@ -208,7 +208,7 @@ static matrix *first_coordinates(const family *f, const matrix *embedding) {
                                       : matrix_identity(family_algebra(f), f->size));
     matrix *axes = base_in(f, start), *root = matrix_transpose(root_of(axes));
     int n = (int)f->size;
-    double statistics[6] = {0}, *values = NEW(family_algebra(f).job, double, f->size);
+    double statistics[6] = {}, *values = NEW(family_algebra(f).job, double, f->size);
     if (!is_finite(axes))
         return start;
     int status = n > LARGEST_JACOBI
@@ -229,7 +229,7 @@ static const double *choose_start(search *s) {
         matrix_doubles(units)[i] = isnormal(rate) ? 1 / sqrt(rate) : 1;
     }
     const matrix *inverse = inverse_of(s->start);
-    envelope c = envelope_in(f, &s->given, s->start, inverse, NULL);
+    envelope c = envelope_in(f, &s->given, s->start, inverse, nullptr);
     const matrix *whiten = matrix_scale_rows(units, matrix_identity(family_algebra(f), f->size));
     const matrix *gains = matrix_dense(matrix_multiply(c.gains, whiten));
     const matrix *spreads = matrix_dense(matrix_multiply(c.spreads, whiten));
@@ -286,7 +286,7 @@ static void seek_stability(search *s, const double *units) {
 }
 
 static void seek_least_rate(search *s, int stages) {
-    double *point = begin(s, NULL), lower = s->goal->lower;
+    double *point = begin(s, nullptr), lower = s->goal->lower;
     for (int stage = 0; stage < stages; stage++) {
         double gap = s->least_top - lower;
         if (!(gap > CLOSE * fabs(lower) && isfinite(gap)) ||

@@ -18,7 +18,7 @@ typedef struct quadratic_goal {
     bool keeps_norm; /* only the multipliers are sought */
 } quadratic_goal;
 
-/* The search starts from the length of `embedding` x, for a matrix of full column rank or NULL for
- * the identity, and does best if the base is symmetric in that norm. */
+/* The search starts from the length of `embedding` x, for a matrix of full column rank or nullptr
+ * for the identity, and does best if the base is symmetric in that norm. */
 quadratic_bound quadratic_bound_for(job *job, const family *f, double step, const matrix *embedding,
                                     quadratic_goal goal);

@@ -35,7 +35,7 @@ double *relative_values(job *job, const family *f, const double *drive, double *
         job_mark_t mark = job_mark(job);
         family discounted = *f;
         discounted.base =
-            matrix_scale(matrix_of_number(doubles, (number){1 + pull, NULL}), f->base);
+            matrix_scale(matrix_of_number(doubles, (number){1 + pull, nullptr}), f->base);
         pull = (1 + pull) - 1;
         for (size_t i = 0; i < f->size; i++)
             source[i] = drive[i] - *rate + pull * x[i];
@@ -50,5 +50,5 @@ double *relative_values(job *job, const family *f, const double *drive, double *
         pull = fmax(pull / 4, LEAST_PULL);
         job_release(job, mark);
     }
-    return residual <= ACCEPTED * scale ? x : NULL;
+    return residual <= ACCEPTED * scale ? x : nullptr;
 }

@@ -4,5 +4,6 @@
 
 #include "switching/family.h"
 
-/* One of the solutions, which a constant can shift. NULL if none was found to within rounding. */
+/* One of the solutions, which a constant can shift. nullptr if none was found to within rounding.
+ */
 double *relative_values(job *job, const family *f, const double *drive, double *rate);

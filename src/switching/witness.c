@@ -57,7 +57,7 @@ static double least_lead(search *s, const uint32_t *policies, size_t length, con
     double least = INFINITY;
     spend_moves(s, length);
     for (const uint32_t *policy = policies; length--; policy += f->groups) {
-        family_scores(f, w.x, NULL, w.scores);
+        family_scores(f, w.x, nullptr, w.scores);
         double scale = largest_magnitude(w.scores, f->choices->rows);
         if (!isfinite(scale))
             return -INFINITY;
@@ -67,7 +67,7 @@ static double least_lead(search *s, const uint32_t *policies, size_t length, con
                 if (lead < least && s->has_gain[g] && !family_same_choice(f, policy[g], row))
                     least = lead;
             }
-        walker_move(&w, policy, NULL, s->step);
+        walker_move(&w, policy, nullptr, s->step);
     }
     return least;
 }
@@ -124,17 +124,17 @@ static bool leads(const spectrum *modes, double eigenvalue, double step) {
 static double *real_eigenvector(search *s, const matrix *generator, const spectrum *modes,
                                 size_t index, const double *x) {
     size_t size = modes->count;
-    const matrix *v = NULL;
+    const matrix *v = nullptr;
     if (is_repeated(modes, index)) {
         matrix *shifted = matrix_dense(generator);
         for (size_t i = 0; i < size; i++)
             matrix_doubles(shifted)[i * size + i] -= creal(modes->values[index]) * (1 + CLOSE);
         v = matrix_solve(shifted, column_of(generator->algebra, x, size));
-        v = v ? matrix_solve(shifted, v) : NULL;
+        v = v ? matrix_solve(shifted, v) : nullptr;
     }
     double length = v ? matrix_norm(v) : 0, *unit = NEW(s->job, double, size);
     const double complex *mode =
-        isnormal(length) ? NULL : spectrum_vector(s->job, modes, index, RIGHT_VECTOR);
+        isnormal(length) ? nullptr : spectrum_vector(s->job, modes, index, RIGHT_VECTOR);
     for (size_t i = 0; i < size; i++)
         unit[i] = v && !mode ? matrix_doubles(v)[i] / length : creal(mode[i]);
     return unit;
@@ -199,8 +199,8 @@ static void iterate_policies(search *s, const double *from, size_t length) {
     bool goes_on = true;
     for (int round = 0; goes_on && round < MOST_ROUNDS && may_go_on(s); round++) {
         for (size_t t = 0; t < length; t++) {
-            walker_choose(&w, NULL, policies + t * f->groups);
-            walker_move(&w, policies + t * f->groups, NULL, s->step);
+            walker_choose(&w, nullptr, policies + t * f->groups);
+            walker_move(&w, policies + t * f->groups, nullptr, s->step);
         }
         job_mark_t mark = job_mark(s->job);
         goes_on = is_new(s, policies, length) && try_policies(s, policies, length, w.x);
@@ -214,8 +214,8 @@ static double follow(search *s, walker *w, double step, size_t steps) {
     double growth = 0;
     spend_moves(s, steps);
     for (size_t t = 0; t < steps && isfinite(growth); t++) {
-        walker_choose(w, NULL, policy);
-        walker_move(w, policy, NULL, step);
+        walker_choose(w, nullptr, policy);
+        walker_move(w, policy, nullptr, step);
         growth += log(walker_normalize(w));
     }
     return growth;
@@ -262,7 +262,7 @@ static void scatter(const family *f, const matrix *dense_base, size_t start, dou
 
 witness witness_of(job *job, const family *f, double step) {
     if (f->size == 0 || f->size > LARGEST_WITNESS)
-        return (witness){0};
+        return (witness){};
     search s = {job, f, step, .operations_left = OPERATIONS};
     s.best.policies = NEW(job, uint32_t, LONGEST_CYCLE_SOUGHT * f->groups);
     s.best.direction = NEW(job, double, f->size);

@@ -47,8 +47,8 @@ double *witness_start(job *job, const family *f, double step, const witness *w, 
     for (size_t t = 0; t < w->length; t++) {
         const uint32_t *policy = w->policies + t * f->groups;
         family_scores(f, rest.x, offset, rest.scores);
-        family_scores(f, ray.x, NULL, ray.scores);
-        family_scores(f, drift.x, NULL, drift.scores);
+        family_scores(f, ray.x, nullptr, ray.scores);
+        family_scores(f, drift.x, nullptr, drift.scores);
         double tie = TIE * largest_magnitude(ray.scores, f->choices->rows);
         for (size_t g = 0; g < f->groups; g++)
             for (size_t row = f->first_choice[g]; row < f->first_choice[g + 1]; row++) {
@@ -60,8 +60,8 @@ double *witness_start(job *job, const family *f, double step, const witness *w, 
                     multiple = fmax(multiple, SAFETY * deficit / lead);
             }
         walker_move(&rest, policy, drive, step);
-        walker_move(&ray, policy, NULL, step);
-        walker_move(&drift, policy, NULL, step);
+        walker_move(&ray, policy, nullptr, step);
+        walker_move(&drift, policy, nullptr, step);
     }
     for (size_t i = 0; i < f->size; i++)
         x[i] += multiple * w->direction[i];

@@ -103,7 +103,7 @@ static uint32_t *starting_policy(job *job, const family *f, size_t start, double
     for (size_t i = 0; i < count; i++)
         draws[i] = scattered(1 + start + MAX_STARTS * i);
     if (start % 2 == 0)
-        family_scores(f, draws, NULL, scores);
+        family_scores(f, draws, nullptr, scores);
     uint32_t *policy = family_first_policy(job, f);
     family_improve(f, start % 2 ? draws : scores, 0, policy);
     return policy;

@@ -13,7 +13,7 @@
 #define JOB_TEST(name)                                                                             \
     static void name##_body(job *job, void *unused);                                               \
     static void name(void **state) { run_in_job(name##_body, state); }                             \
-    static void name##_body(job *job, __attribute__((unused)) void *unused)
+    static void name##_body(job *job, [[maybe_unused]] void *unused)
 void run_in_job(job_body *body, void *data);
 
 /* cmocka's own comparison is in single precision. */

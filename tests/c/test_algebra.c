@@ -128,11 +128,11 @@ JOB_TEST(sparse_systems_give_back_a_known_solution) {
     }
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_fields_agree_with_flint),
         cmocka_unit_test(a_singular_system_has_no_solution),
         cmocka_unit_test(sparse_systems_give_back_a_known_solution),
         cmocka_unit_test(stationary_weights_match_a_reversible_walk)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -44,7 +44,7 @@ static const common_form *finished(job *job, form_search *search, double target)
 /* A quadratic form, and then higher powers until the growth is at most `target`. */
 static const common_form *find_common_form(job *job, generators family, size_t most_power,
                                            double target) {
-    const common_form *quadratic = finished(job, quadratic_search(job, family, NULL), target);
+    const common_form *quadratic = finished(job, quadratic_search(job, family, nullptr), target);
     const common_form *last = quadratic;
     for (size_t power = 2; power <= most_power && last->growth > target; power++)
         last = finished(job, sum_of_squares_search(job, family, quadratic, power), target);
@@ -90,7 +90,7 @@ JOB_TEST(seeded_forms_are_proved_at_every_power) {
     uint64_t seed = 1;
     for (size_t trial = 0; trial < 24; trial++) {
         size_t n = 1 + trial % 4, count = 1 + draw_below(&seed, 4);
-        double *entries = NEW(job, double, count *n *n), step = trial % 3 * 0.3;
+        double *entries = NEW(job, double, count * n * n), step = trial % 3 * 0.3;
         for (size_t k = 0; k < count * n * n; k++)
             entries[k] = draw_normal(&seed);
         matrix_set set = {n, count, entries};
@@ -135,12 +135,12 @@ JOB_TEST(every_bound_of_the_method_is_proved) {
     assert_true(with_products > 0 && with_powers > 0);
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_quartic_form_goes_past_every_quadratic_one),
         cmocka_unit_test(one_ode_grows_at_its_abscissa),
         cmocka_unit_test(seeded_forms_are_proved_at_every_power),
         cmocka_unit_test(every_bound_of_the_method_is_proved),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

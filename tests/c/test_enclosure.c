@@ -49,7 +49,7 @@ JOB_TEST(the_balls_hold_the_known_distribution) {
     }
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {cmocka_unit_test(the_balls_hold_the_known_distribution)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

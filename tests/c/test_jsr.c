@@ -10,21 +10,22 @@
 static const double GOLDEN[] = {1, 1, 0, 1, 1, 0, 1, 1};
 static const double PHI = 1.618033988749895;
 
-static void arrays_and_text_give_the_same_bounds(void **unused) {
-    (void)unused;
+static void arrays_and_text_give_the_same_bounds(void **) {
     rlstab_context *context = rlstab_context_new();
     rlstab_value *results[2];
-    assert_int_equal(rlstab_jsr_of_array(context, GOLDEN, 2, 2, NULL, results), RLSTAB_OK);
+    assert_int_equal(rlstab_jsr_of_array(context, GOLDEN, 2, 2, nullptr, results), RLSTAB_OK);
     assert_int_equal(rlstab_jsr_of_json(context, "{\"matrices\": [[[1,1],[0,1]], [[1,0],[1,1]]]}",
-                                        NULL, results + 1),
+                                        nullptr, results + 1),
                      RLSTAB_OK);
     assert_true(value_equal(results[0], results[1]));
     assert_close(rlstab_number(rlstab_get(results[0], "lower")), PHI, 1e-13);
     rlstab_result_free(results[0]);
     rlstab_result_free(results[1]);
-    assert_int_equal(rlstab_jsr_of_array(context, GOLDEN, 0, 2, NULL, results), RLSTAB_BAD_INPUT);
-    assert_int_equal(rlstab_jsr_of_array(context, NULL, 2, 2, NULL, results), RLSTAB_BAD_INPUT);
-    assert_int_equal(rlstab_jsr_of_array(context, GOLDEN, 2, SIZE_MAX / 3, NULL, results),
+    assert_int_equal(rlstab_jsr_of_array(context, GOLDEN, 0, 2, nullptr, results),
+                     RLSTAB_BAD_INPUT);
+    assert_int_equal(rlstab_jsr_of_array(context, nullptr, 2, 2, nullptr, results),
+                     RLSTAB_BAD_INPUT);
+    assert_int_equal(rlstab_jsr_of_array(context, GOLDEN, 2, SIZE_MAX / 3, nullptr, results),
                      RLSTAB_TOO_LARGE);
     rlstab_context_free(context);
 }
@@ -71,9 +72,7 @@ static double row_times(const double *rows, size_t choice, size_t i, const doubl
     return sum;
 }
 
-static void worst_rows(job *job, const void *rows, const double *y, const double *x,
-                       uint32_t *label) {
-    (void)job;
+static void worst_rows(job *, const void *rows, const double *y, const double *x, uint32_t *label) {
     for (size_t i = 0; i < SIZE; i++)
         label[i] = y[i] * row_times(rows, 1, i, x) > y[i] * row_times(rows, 0, i, x);
 }
@@ -83,9 +82,8 @@ static void member_of_rows(const double *rows, const uint32_t *label, double *me
         memcpy(member + i * SIZE, rows + ((size_t)label[i] * SIZE + i) * SIZE, SIZE * sizeof *rows);
 }
 
-static void apply_rows(job *job, const void *rows, const uint32_t *label, bool transposed,
+static void apply_rows(job *, const void *rows, const uint32_t *label, bool transposed,
                        const double *x, double *image) {
-    (void)job;
     double member[SIZE * SIZE];
     member_of_rows(rows, label, member);
     (transposed ? square_apply_transposed : square_apply)(SIZE, member, x, image);
@@ -106,12 +104,11 @@ JOB_TEST(climbing_finds_the_worst_of_a_nonnegative_family) {
             worst = fmax(worst, square_spectral_radius(job, SIZE, member));
         }
         matrix_family f = {SIZE, SIZE, rows, worst_rows, apply_rows};
-        assert_close(family_climb(job, &f, trial, trial, &(double){0}).rate, worst, 1e-12);
+        assert_close(family_climb(job, &f, trial, trial, &(double){}).rate, worst, 1e-12);
     }
 }
 
-static void rotations_and_powers_have_one_form(void **unused) {
-    (void)unused;
+static void rotations_and_powers_have_one_form(void **) {
     static const uint32_t ROOT[] = {0, 0, 1, 0, 1, 2, 0, 1};
     for (size_t start = 0; start < 8; start++) {
         uint32_t factors[24];
@@ -134,7 +131,7 @@ JOB_TEST(a_large_set_encloses_a_tiny_fraction) {
     assert_true(arb_contains_fmpq(ball_set_of_tensor(job, &matrices).matrices[0]->entries, exact));
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(arrays_and_text_give_the_same_bounds),
         cmocka_unit_test(a_threshold_ends_the_search_on_either_side),
@@ -142,5 +139,5 @@ int main(void) {
         cmocka_unit_test(a_large_set_encloses_a_tiny_fraction),
         cmocka_unit_test(climbing_finds_the_worst_of_a_nonnegative_family),
         cmocka_unit_test(rotations_and_powers_have_one_form)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

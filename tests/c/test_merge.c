@@ -13,7 +13,7 @@ static int free_context(void **context) {
 }
 
 static char *json_of(rlstab_context *context, rlstab_value *result) {
-    char *text = NULL;
+    char *text = nullptr;
     assert_int_equal(rlstab_render(context, result, RLSTAB_AS_JSON, &text), RLSTAB_OK);
     rlstab_result_free(result);
     return text;
@@ -24,9 +24,9 @@ static char *part(rlstab_context *context, const char *source, const char *optio
                   const char *steps, const char *first_seed, const char *seeds) {
     const char *options[] = {"algorithm",   "td",         "steps",    "3000",  "measure",
                              "value-error", "first-seed", first_seed, "seeds", seeds,
-                             option,        steps,        NULL};
-    rlstab_model *model = NULL;
-    rlstab_value *result = NULL;
+                             option,        steps,        nullptr};
+    rlstab_model *model = nullptr;
+    rlstab_value *result = nullptr;
     assert_int_equal(rlstab_model_load(context, source, &model), RLSTAB_OK);
     assert_int_equal(rlstab_simulate(context, model, options, &result), RLSTAB_OK);
     rlstab_model_free(model);
@@ -42,8 +42,9 @@ static void parts_merge_into_the_whole(void **context) {
         for (size_t i = 0; i < 4; i++)
             texts[i] = part(*context, "example:baird-td", steps[k][0], steps[k][1], seeds[i][0],
                             seeds[i][1]);
-        rlstab_value *result = NULL;
-        assert_int_equal(rlstab_merge(*context, (const char **)texts, 3, NULL, &result), RLSTAB_OK);
+        rlstab_value *result = nullptr;
+        assert_int_equal(rlstab_merge(*context, (const char **)texts, 3, nullptr, &result),
+                         RLSTAB_OK);
         char *merged = json_of(*context, result);
         assert_string_equal(merged, texts[3]);
         free(merged);
@@ -64,16 +65,16 @@ static void parts_that_do_not_fit_are_refused(void **context) {
                   {strdup("{\"runs\": [1]}"), "not a result"},
                   {strdup("{"), "part 1"}};
     for (size_t i = 0; i < sizeof others / sizeof *others; i++) {
-        rlstab_value *result = NULL;
+        rlstab_value *result = nullptr;
         const char *texts[] = {first, others[i].text};
-        assert_int_equal(rlstab_merge(*context, texts, 2, NULL, &result), RLSTAB_BAD_INPUT);
+        assert_int_equal(rlstab_merge(*context, texts, 2, nullptr, &result), RLSTAB_BAD_INPUT);
         assert_non_null(strstr(rlstab_message(*context), others[i].cause));
         free(others[i].text);
     }
     free(first);
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {cmocka_unit_test(parts_merge_into_the_whole),
                                        cmocka_unit_test(parts_that_do_not_fit_are_refused)};
     return cmocka_run_group_tests(tests, make_context, free_context);

@@ -35,17 +35,15 @@ JOB_TEST(text_is_read_exactly) {
     }
 }
 
-static void malformed_text_is_refused(void **state) {
-    (void)state;
+static void malformed_text_is_refused(void **) {
     static const char *const CASES[] = {"",    "nan",  "inf",   "1/0",         "0x10",
                                         "1e",  "1//2", "1,5",   "1e999999999", "1e-999999999",
                                         "--1", ".",    "1e309", "1e-200/1e200"};
     for (size_t i = 0; i < sizeof CASES / sizeof *CASES; i++)
-        assert_non_null(number_parse(CASES[i], &(number){0}));
+        assert_non_null(number_parse(CASES[i], &(number){}));
 }
 
-static void shortest_decimals_are_pythons(void **state) {
-    (void)state;
+static void shortest_decimals_are_pythons(void **) {
     char buffer[SHORTEST_SIZE];
     assert_string_equal(shortest_decimal(0.1 + 0.2, buffer), "0.30000000000000004");
     assert_string_equal(shortest_decimal(1.0 / 3, buffer), "0.3333333333333333");
@@ -62,8 +60,8 @@ JOB_TEST(a_double_means_its_shortest_decimal) {
         double real = draw_normal(&seed) * pow(10, 6 * draw_normal(&seed));
         real = i % 2 ? real : rint(real * scale) / scale;
         number written = {real, shortest_decimal(real, buffer)};
-        assert_true(strtod(buffer, NULL) == real);
-        assert_string_equal(as_fraction(job, (number){real, NULL}), as_fraction(job, written));
+        assert_true(strtod(buffer, nullptr) == real);
+        assert_string_equal(as_fraction(job, (number){real, nullptr}), as_fraction(job, written));
     }
 }
 
@@ -81,13 +79,12 @@ static bool some_decimal_reads_back(double real, int digits) {
         fesetround(side);
         snprintf(text, sizeof text, "%.*e", digits - 1, real);
         fesetround(FE_TONEAREST);
-        found |= strtod(text, NULL) == real;
+        found |= strtod(text, nullptr) == real;
     }
     return found;
 }
 
-static void printing_agrees_with_the_c_library(void **state) {
-    (void)state;
+static void printing_agrees_with_the_c_library(void **) {
     uint64_t seed = 2;
     for (int i = 0; i < 30000; i++) {
         double real = draw_double(&seed, i);
@@ -95,11 +92,11 @@ static void printing_agrees_with_the_c_library(void **state) {
         while (digits > 1 && some_decimal_reads_back(real, digits - 1))
             digits--;
         char ours[SHORTEST_SIZE], nearest[SHORTEST_SIZE];
-        assert_true(strtod(shortest_decimal(real, ours), NULL) == real);
+        assert_true(strtod(shortest_decimal(real, ours), nullptr) == real);
         assert_true((double)decimal_of_double(real).digits <= pow(10, digits));
         snprintf(nearest, sizeof nearest, "%.*g",
                  digits < DBL_DIG && isnormal(real) ? DBL_DIG : digits, real);
-        if (strtod(nearest, NULL) == real)
+        if (strtod(nearest, nullptr) == real)
             assert_string_equal(ours, nearest);
     }
 }
@@ -114,16 +111,15 @@ JOB_TEST(reading_agrees_with_the_c_library) {
         snprintf(text, sizeof text, "%.*Lg", 12 + (int)draw_below(&seed, 10), -written);
         number parsed;
         assert_null(number_parse(text, &parsed));
-        assert_true(parsed.value == strtod(text, NULL));
+        assert_true(parsed.value == strtod(text, nullptr));
         assert_string_equal(as_fraction(job, parsed), as_fraction(job, (number){0, text}));
     }
 }
 
-static void comparison_sees_past_doubles(void **state) {
-    (void)state;
+static void comparison_sees_past_doubles(void **) {
     number above;
     assert_null(number_parse("1.00000000000000000001", &above));
-    assert_true(above.value == 1 && number_compare(above, (number){1, NULL}) > 0);
+    assert_true(above.value == 1 && number_compare(above, (number){1, nullptr}) > 0);
 }
 
 JOB_TEST(schedules_come_to_one_form) {
@@ -158,7 +154,7 @@ JOB_TEST(other_schedules_are_refused) {
     }
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {cmocka_unit_test(text_is_read_exactly),
                                        cmocka_unit_test(malformed_text_is_refused),
                                        cmocka_unit_test(shortest_decimals_are_pythons),
@@ -168,5 +164,5 @@ int main(void) {
                                        cmocka_unit_test(comparison_sees_past_doubles),
                                        cmocka_unit_test(schedules_come_to_one_form),
                                        cmocka_unit_test(other_schedules_are_refused)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -138,12 +138,12 @@ JOB_TEST(expansions_enclose_the_transfer_function) {
     }
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(elimination_keeps_slow_rates),
         cmocka_unit_test(the_resolvent_bound_holds_at_a_cycles_resonances),
         cmocka_unit_test(beyond_the_ends_the_curve_is_below_the_axis),
         cmocka_unit_test(expansions_enclose_the_transfer_function),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -102,11 +102,11 @@ JOB_TEST(threads_do_not_change_a_large_polytope) {
     assert_true(value_equal(alone.evidence, together.evidence));
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_pairs_close_and_the_checker_agrees),
         cmocka_unit_test(a_defective_set_gets_a_looser_bound),
         cmocka_unit_test(threads_do_not_change_a_large_polytope),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

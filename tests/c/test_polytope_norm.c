@@ -147,12 +147,12 @@ JOB_TEST(monotone_norms_match) { compare(job, MONOTONE_HULL, 8, 200, 32); }
 JOB_TEST(monotone_norms_match_with_few_vertices) { compare(job, MONOTONE_HULL, 100, 12, 12); }
 JOB_TEST(elliptic_norms_match_polygons) { compare(job, ELLIPTIC_HULL, 3, 60, 12); }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(real_norms_match),
         cmocka_unit_test(monotone_norms_match),
         cmocka_unit_test(monotone_norms_match_with_few_vertices),
         cmocka_unit_test(elliptic_norms_match_polygons),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

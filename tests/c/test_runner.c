@@ -102,10 +102,10 @@ JOB_TEST(spliced_tracks_follow_the_chain) {
         }
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_group_in_one_go_equals_lone_runs_that_stop_and_move),
         cmocka_unit_test(spliced_tracks_follow_the_chain),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

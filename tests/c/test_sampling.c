@@ -135,7 +135,7 @@ JOB_TEST(step_sizes_match_pow_and_do_not_depend_on_the_batch) {
     }
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(alias_rows_keep_tiny_probabilities),
         cmocka_unit_test(a_tie_is_settled_with_more_bits),
@@ -144,5 +144,5 @@ int main(void) {
         cmocka_unit_test(waits_are_exponential_and_match_log),
         cmocka_unit_test(step_sizes_match_pow_and_do_not_depend_on_the_batch),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

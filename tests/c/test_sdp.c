@@ -93,7 +93,7 @@ static bool moved_point(job *job, const sdp_problem *p, size_t direction, sdp_so
     return direction < next;
 }
 
-/* CSDP counts from 1. NULL if the matrix is zero. */
+/* CSDP counts from 1. nullptr if the matrix is zero. */
 static struct sparseblock *sparse_change(job *job, size_t n, const double *moved,
                                          const double *negated_origin) {
     struct sparseblock *b = NEW(job, struct sparseblock, 1);
@@ -107,7 +107,7 @@ static struct sparseblock *sparse_change(job *job, size_t n, const double *moved
             b->iindices[b->numentries] = (int)(k / n + 1);
             b->jindices[b->numentries] = (int)(k % n + 1);
         }
-    return b->numentries ? b : NULL;
+    return b->numentries ? b : nullptr;
 }
 
 /* CSDP's dual problem is to minimise a'y with sum y_i A_i - C positive semidefinite.
@@ -140,7 +140,7 @@ static double margin_by_csdp(job *job, const sdp_problem *p) {
             a[count].blocks = b;
         }
     }
-    double objective[MOST_DIRECTIONS] = {0, -1}, *y = NULL, primal = 0, dual = 0;
+    double objective[MOST_DIRECTIONS] = {0, -1}, *y = nullptr, primal = 0, dual = 0;
     initsoln(order, count, c, objective, a, &x, &y, &z);
     int status = easy_sdp(order, count, c, objective, a, 0, &x, &y, &z, &primal, &dual);
     free_mat(x);
@@ -289,7 +289,7 @@ JOB_TEST(it_refuses_and_stops) {
     assert_feasible(job, &p, &found, 1);
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(general_terms_in_several_unknowns),
         cmocka_unit_test(degenerate_problems),
@@ -297,5 +297,5 @@ int main(void) {
         cmocka_unit_test(the_margin_scales_with_the_problem),
         cmocka_unit_test(it_refuses_and_stops),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -64,29 +64,27 @@ JOB_TEST(a_repeated_eigenvalue_with_all_its_vectors_is_accurate) {
     }
 }
 
-static void of_infinity(job *job, void *unused) {
-    (void)unused;
+static void of_infinity(job *job, void *) {
     matrix *m = square(job, 2);
     matrix_doubles(m)[1] = INFINITY;
     spectrum_of(job, m);
 }
 
-static void of_huge(job *job, void *unused) {
-    (void)unused;
+static void of_huge(job *job, void *) {
     spectrum_of(job, matrix_identity((algebra){job, DOUBLES, 0}, 100000));
 }
 
 JOB_TEST(impossible_matrices_are_refused) {
-    assert_int_equal(job_try(job, of_infinity, NULL), RLSTAB_NUMERICAL_FAILURE);
-    assert_int_equal(job_try(job, of_huge, NULL), RLSTAB_TOO_LARGE);
+    assert_int_equal(job_try(job, of_infinity, nullptr), RLSTAB_NUMERICAL_FAILURE);
+    assert_int_equal(job_try(job, of_huge, nullptr), RLSTAB_TOO_LARGE);
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(vectors_satisfy_their_equations),
         cmocka_unit_test(errors_cover_a_jordan_block_and_stop_short_of_zero),
         cmocka_unit_test(a_repeated_eigenvalue_with_all_its_vectors_is_accurate),
         cmocka_unit_test(impossible_matrices_are_refused),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -89,7 +89,7 @@ static double listed_rate(job *job, const family *f, double step) {
     return rate;
 }
 
-/* drive - base x + gain max(choices x + offset), where NULL stands for zeros. */
+/* drive - base x + gain max(choices x + offset), where nullptr stands for zeros. */
 static double *field_at(job *job, const family *f, const double *x, const double *drive,
                         const double *offset) {
     double *scores = NEW(job, double, f->choices->rows);
@@ -117,7 +117,7 @@ JOB_TEST(small_tables_match_their_listed_modes) {
                              states, discounts[round % 4],     (double)draw_below(&seed, 3)};
         family f = random_table(job, shape, &seed);
         double step = steps[round / 4 % 4], listed = listed_rate(job, &f, step);
-        growth_bounds bounds = growth_bounds_of(job, &f, step, NULL);
+        growth_bounds bounds = growth_bounds_of(job, &f, step, nullptr);
         assert_true(bounds.upper >= listed - 1e-7 && bounds.lower <= listed + 1e-7);
         if (step <= 1)
             assert_close(bounds.lower, bounds.upper, 1e-11);
@@ -128,8 +128,8 @@ JOB_TEST(small_tables_match_their_listed_modes) {
 JOB_TEST(the_vectors_show_the_bounds) {
     uint64_t seed = 1;
     family f = random_table(job, (table_shape){40, 3, 4, 40, 0.9, 3}, &seed);
-    perron_bounds bounds = growth_bounds_of(job, &f, 0, NULL).perron;
-    const double *above = field_at(job, &f, bounds.upper_vector, NULL, NULL);
+    perron_bounds bounds = growth_bounds_of(job, &f, 0, nullptr).perron;
+    const double *above = field_at(job, &f, bounds.upper_vector, nullptr, nullptr);
     double *below = NEW(job, double, f.size);
     matrix_apply(family_generator(&f, bounds.policy), 1, bounds.lower_vector, below);
     assert_true(largest_magnitude(bounds.lower_vector, f.size) > 0);
@@ -153,15 +153,15 @@ JOB_TEST(large_and_stiff_tables_keep_their_digits) {
     for (uint64_t k = 0; k < sizeof shapes / sizeof *shapes; k++) {
         uint64_t seed = k;
         family f = random_table(job, shapes[k], &seed);
-        growth_bounds bounds = growth_bounds_of(job, &f, 0, NULL);
+        growth_bounds bounds = growth_bounds_of(job, &f, 0, nullptr);
         assert_true(bounds.upper < 0);
         assert_tight(&bounds, 1e-9);
 
         const matrix *rewards = random_matrix(job, f.size, 1, 1, &seed);
         const double *drive = matrix_dense(matrix_multiply(f.base, rewards))->entries;
-        const double *x = family_fixed_point(job, &f, drive, NULL);
+        const double *x = family_fixed_point(job, &f, drive, nullptr);
         assert_non_null(x);
-        const double *residual = field_at(job, &f, x, drive, NULL);
+        const double *residual = field_at(job, &f, x, drive, nullptr);
         const double *rates = monotone_diagonal(job, &f);
         for (size_t i = 0; i < f.size; i++)
             assert_close(residual[i] / rates[i], 0, 1e-13 * largest_magnitude(x, f.size));
@@ -174,7 +174,7 @@ JOB_TEST(the_quadratic_norm_bounds_every_listed_mode) {
         uint64_t seed = round;
         family f = random_dense(job, 2 + round % 3, 3, 2 + round % 2, &seed);
         double step = 0.1 + draw_uniform(&seed), values[4];
-        growth_bounds bounds = growth_bounds_of(job, &f, step, NULL);
+        growth_bounds bounds = growth_bounds_of(job, &f, step, nullptr);
         assert_true(bounds.lower <= listed_rate(job, &f, step));
         const matrix *unit = matrix_identity(doubles(job), f.size), *t = bounds.quadratic.transform;
         uint32_t *policy = family_first_policy(job, &f);
@@ -195,7 +195,7 @@ JOB_TEST(one_dimension_is_exact) {
         uint64_t seed = round;
         family f = random_dense(job, 1, 4, 3, &seed);
         double step = (double)(round % 3), listed = listed_rate(job, &f, step);
-        growth_bounds bounds = growth_bounds_of(job, &f, step, NULL);
+        growth_bounds bounds = growth_bounds_of(job, &f, step, nullptr);
         assert_true(bounds.lower <= listed && listed <= bounds.upper);
         assert_close(bounds.lower, bounds.upper, 1e-11);
     }
@@ -227,7 +227,7 @@ JOB_TEST(fixed_points_are_found_where_policy_iteration_cycles) {
         do {
             matrix *negated = matrix_solve(family_generator(&f, policy), drive);
             family_scores(&f, matrix_subtract(matrix_empty(doubles(job), n, 1), negated)->entries,
-                          NULL, scores);
+                          nullptr, scores);
         } while (family_improve(&f, scores, 0, policy) && ++steps < 64);
         cycled += steps == 64;
         job_release(job, mark);
@@ -235,7 +235,7 @@ JOB_TEST(fixed_points_are_found_where_policy_iteration_cycles) {
     assert_true(cycled > 0);
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(small_tables_match_their_listed_modes),
         cmocka_unit_test(the_vectors_show_the_bounds),
@@ -244,5 +244,5 @@ int main(void) {
         cmocka_unit_test(one_dimension_is_exact),
         cmocka_unit_test(fixed_points_are_found_where_policy_iteration_cycles),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

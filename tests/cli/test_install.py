@@ -8,7 +8,7 @@ import pytest
 
 from program import PROGRAM, ROOT
 
-PROJECT = """cmake_minimum_required(VERSION 3.20)
+PROJECT = """cmake_minimum_required(VERSION 4.4)
 project(user C)
 find_package(rlstab 0.1 REQUIRED)
 add_executable(check check.c)

@@ -10,7 +10,7 @@ static void read_number_text(job *job, bytes input) {
     number found;
     if (number_parse(input.data, &found))
         return;
-    char *end = NULL;
+    char *end = nullptr;
     double plain = strtod(input.data, &end);
     demand(strchr(end, '/') || (found.value == plain && !end[strspn(end, " ")]));
 
@@ -23,7 +23,7 @@ static void read_number_text(job *job, bytes input) {
 
     number again;
     const char *shortest = shortest_decimal(found.value, (char[SHORTEST_SIZE]){0});
-    demand(strtod(shortest, NULL) == found.value);
+    demand(strtod(shortest, nullptr) == found.value);
     demand(!number_parse(number_text(job, found), &again) && number_compare(found, again) == 0);
 }
 

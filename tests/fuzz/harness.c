@@ -12,7 +12,7 @@ void fail_demand(const char *what, const char *file, int line) {
     abort();
 }
 
-rlstab_context *fuzz_context(void) {
+rlstab_context *fuzz_context() {
     static rlstab_context *context;
     return context ? context : (context = rlstab_context_new());
 }

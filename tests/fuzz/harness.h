@@ -10,9 +10,9 @@ size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room);
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed);
 
 #define demand(holds) ((holds) ? (void)0 : fail_demand(#holds, __FILE__, __LINE__))
-_Noreturn void fail_demand(const char *what, const char *file, int line);
+[[noreturn]] void fail_demand(const char *what, const char *file, int line);
 
-rlstab_context *fuzz_context(void);
+rlstab_context *fuzz_context();
 
 /* Runs `read` in a job, on a copy of the input. It may fail, with a message fit to show. */
 typedef void reader(job *job, bytes input);

@@ -38,7 +38,7 @@ static void put_changed(job *job, mutation *m, value *parent, const value *item)
     case 1: /* a list gains an item, or an object a member from elsewhere */
         put_copy(parent, key, item);
         if (!key || rlstab_key(other))
-            put_copy(parent, key ? rlstab_key(other) : NULL, key ? other : item);
+            put_copy(parent, key ? rlstab_key(other) : nullptr, key ? other : item);
         break;
     case 2:
         put_copy(parent, key, other);

@@ -49,9 +49,9 @@ static needed needed_vertices(job *job, const polytope *p) {
 
 static void write_combinations(const polytope *p, const needed *n, value *evidence) {
     size_t matrices = p->frame->set.count, parts = p->hull.width / p->hull.size;
-    double *lengths = put_array(evidence, "lengths", NULL, n->count * matrices);
-    double *indices = put_array(evidence, "indices", NULL, n->term_count);
-    double *weights = put_array(evidence, "weights", NULL, n->term_count * parts);
+    double *lengths = put_array(evidence, "lengths", nullptr, n->count * matrices);
+    double *indices = put_array(evidence, "indices", nullptr, n->term_count);
+    double *weights = put_array(evidence, "weights", nullptr, n->term_count * parts);
     for (size_t k = 0; k < n->count * matrices; k++) {
         const image *known = p->images + n->vertices[k / matrices] * matrices + k % matrices;
         lengths[k] = (double)known->term_count;
@@ -75,7 +75,8 @@ size_t polytope_write(job *job, const polytope *p, value *evidence) {
     put_text(evidence, "kind", "%s", KINDS[h->kind]);
     if (p->frame->basis)
         put_array(evidence, "basis", p->frame->basis, h->size * h->size);
-    double *vertices = put_array(evidence, "vertices", NULL, (n.count - h->frame_count) * h->width);
+    double *vertices =
+        put_array(evidence, "vertices", nullptr, (n.count - h->frame_count) * h->width);
     for (size_t k = h->frame_count; k < n.count; k++, vertices += h->width)
         memcpy(vertices, hull_vertex(h, n.vertices[k]), h->width * sizeof *vertices);
     write_combinations(p, &n, evidence);

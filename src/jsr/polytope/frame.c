@@ -139,7 +139,7 @@ static bool change_basis(job *job, const matrix_set *set, const double *basis, d
 static bool set_basis(job *job, frame *f, product best) {
     size_t size = f->set.size;
     double *basis = choose_basis(job, &f->set, cycle_new(job, &f->set, best));
-    double *changed = NEW(job, double, f->set.count *size *size);
+    double *changed = NEW(job, double, f->set.count * size * size);
     if (!all_finite(size * size, basis) || !change_basis(job, &f->set, basis, changed))
         return false;
     f->basis = basis;
@@ -162,7 +162,7 @@ const frame *frame_new(job *job, const matrix_set *block, const product *product
     frame *f = NEW(job, frame, 1);
     *f = (frame){.set = *block, .rate = products[0].rate};
     if (!block->is_nonnegative && !set_basis(job, f, products[0]))
-        return NULL;
+        return nullptr;
     cycle best = f->cycles[f->cycle_count++] = cycle_new(job, &f->set, products[0]);
     f->kind = block->is_nonnegative ? MONOTONE_HULL : best.is_complex ? ELLIPTIC_HULL : REAL_HULL;
     for (size_t k = 1; k < count && k < MOST_CYCLES && best.left; k++) {
@@ -173,5 +173,5 @@ const frame *frame_new(job *job, const matrix_set *block, const product *product
             f->cycles[f->cycle_count++] = other;
     }
     f->first_level = first_level(job, f);
-    return isfinite(f->first_level) && all_finite(2 * block->size, best.right) ? f : NULL;
+    return isfinite(f->first_level) && all_finite(2 * block->size, best.right) ? f : nullptr;
 }

@@ -37,7 +37,7 @@ void hull_free(job *job, const hull *h) {
 }
 
 norm_solver norm_solver_new(job *job, const hull *h) {
-    return (norm_solver){h->kind == MONOTONE_HULL ? NULL : simplex_new(job, h)};
+    return (norm_solver){h->kind == MONOTONE_HULL ? nullptr : simplex_new(job, h)};
 }
 
 void hull_norm(job *job, const hull *h, norm_solver *solver, norm_question asked,

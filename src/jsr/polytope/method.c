@@ -25,7 +25,7 @@ static void *start(job *job, const matrix_set *block) {
     double least_numbers = (double)block->count * (double)block->size * (double)block->size;
     if (!block->is_nonnegative &&
         (block->size > LARGEST_SIGNED_SIZE || 4 * least_numbers > EVIDENCE_NUMBERS))
-        return NULL;
+        return nullptr;
     search *s = NEW(job, search, 1);
     s->block = block;
     return s;
@@ -38,7 +38,7 @@ static double frame_seconds(const matrix_set *block) {
 
 static void drop(job *job, polytope **p) {
     polytope_free(job, *p);
-    *p = NULL;
+    *p = nullptr;
 }
 
 static void restart(job *job, search *s, const method_turn *turn) {
@@ -106,7 +106,7 @@ static bool grow_loose(job *job, search *s, const method_turn *turn, double work
 
 static void advance(job *job, void *state, const method_turn *turn, method_report *report) {
     search *s = state;
-    report->better = (product){0};
+    report->better = (product){};
     if (!same_factors(s->cycle, turn->products[0]) || s->target != turn->target) {
         s->saved_work += turn->work;
         if (s->saved_work < frame_seconds(s->block))
@@ -129,7 +129,7 @@ static void advance(job *job, void *state, const method_turn *turn, method_repor
     report->is_exhausted = !s->tight && !has_more;
 }
 
-static void write_evidence(__attribute__((unused)) job *job, const void *state, value *evidence) {
+static void write_evidence([[maybe_unused]] job *job, const void *state, value *evidence) {
     put_members(evidence, ((const search *)state)->evidence);
 }
 

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <math.h>
-#include <stdbool.h>
 #include <stddef.h>
 
 enum { PANEL = 16 };
@@ -35,7 +34,7 @@ typedef struct panel_list {
     const double *panels;
     size_t size, count;
     bool is_complex;
-    const double *scales; /* of each point's score; NULL for ones */
+    const double *scales; /* of each point's score; nullptr for ones */
 } panel_list;
 
 typedef struct scored_point {

@@ -102,8 +102,8 @@ static void plant(job *job, polytope *p, size_t which, double level, uint32_t so
  */
 static bool balance(job *job, polytope *p, product *better) {
     const frame *f = p->frame;
-    double limits[MOST_CYCLES] = {0};
-    uint32_t sources[MOST_CYCLES] = {0};
+    double limits[MOST_CYCLES] = {};
+    uint32_t sources[MOST_CYCLES] = {};
     for (; p->balanced < p->hull.count && p->plantings < MOST_PLANTINGS; p->balanced++)
         for (size_t k = 0; k < f->cycle_count; k++) {
             double limit = cycle_limit(f->cycles + k, p->hull.size, p->hull.width,

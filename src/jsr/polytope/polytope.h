@@ -37,7 +37,7 @@ typedef enum polytope_status { GROWING, CLOSED, TOO_LARGE, BEATEN } polytope_sta
 
 /* The target must be above the rate of the frame's product. */
 polytope *polytope_new(job *job, const frame *f, double target);
-void polytope_free(job *job, const polytope *p); /* accepts NULL */
+void polytope_free(job *job, const polytope *p); /* accepts nullptr */
 
 /* Sets `better` if it returns BEATEN; it may then be called again. */
 polytope_status polytope_grow(job *job, polytope *p, double work, product *better);

@@ -81,7 +81,7 @@ ALWAYS_INLINE void solve(const simplex *s, const double *x, double *restrict sol
         return;
     }
     for (size_t i = 0; i < s->stride; i += 4) {
-        double sums[4] = {0};
+        double sums[4] = {};
         for (size_t j = 0; j < s->width; j++)
             for (size_t k = 0; k < 4; k++)
                 sums[k] += x[j] * s->inverse[j * s->stride + i + k];

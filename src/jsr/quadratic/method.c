@@ -103,9 +103,9 @@ static lift *lift_new(job *job, const quadratic_state *s, size_t length, size_t 
     lift *l = NEW(job, lift, 1);
     *l = (lift){length, power, unit};
     generators family = list_products(job, s->block, l);
-    const common_form *plain = s->plain ? search_best(s->plain->search) : NULL;
+    const common_form *plain = s->plain ? search_best(s->plain->search) : nullptr;
     l->search = power > 1 ? sum_of_squares_search(job, family, plain, power)
-                          : quadratic_search(job, family, plain ? plain->basis : NULL);
+                          : quadratic_search(job, family, plain ? plain->basis : nullptr);
     return l;
 }
 
@@ -171,7 +171,7 @@ static outcome work_once(job *job, quadratic_state *s, const method_turn *turn) 
 
 static void *start(job *job, const matrix_set *block) {
     if (check_seconds((double)block->count, (double)block->size) > 2 * MOST_CHECK_SECONDS)
-        return NULL;
+        return nullptr;
     quadratic_state *s = NEW(job, quadratic_state, 1);
     *s = (quadratic_state){block, .next_length = 2, .next_power = 2};
     return s;

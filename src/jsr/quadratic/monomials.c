@@ -25,7 +25,7 @@ double monomial_count(size_t variables, size_t degree) {
 static level next_level(job *job, size_t n, size_t degree, const level *below) {
     size_t count = (size_t)monomial_count(n, degree);
     level next = {0, NEW(job, uint32_t, count), NEW(job, uint32_t, count),
-                  NEW(job, uint32_t, below->count * n)};
+                  NEW(job, uint32_t, below->count *n)};
     for (uint32_t i = 0; i < n; i++)
         for (uint32_t p = 0; p < below->count && below->last[p] <= i; p++) {
             next.parent[next.count] = p;

@@ -27,7 +27,7 @@ probe *probe_new(job *job, size_t size, double step, const double *factor, size_
         all_finite(entries, factor) &&
         !LAPACKE_dtrtri_work(LAPACK_COL_MAJOR, 'L', 'N', (int)size, p->inverse, (int)size) &&
         all_finite(entries, p->inverse);
-    return is_regular ? p : NULL;
+    return is_regular ? p : nullptr;
 }
 
 static double norm_of(const probe *p, const double *square) {

@@ -17,13 +17,13 @@ typedef struct probe {
     double *scratch[3], *values, *work;
 } probe;
 
-/* NULL if the factor is singular to rounding. */
+/* nullptr if the factor is singular to rounding. */
 probe *probe_new(job *job, size_t size, double step, const double *factor, size_t capacity);
 
 /* F G F^-1 */
 void probe_rebase(probe *p, const double *generator, double *rebased);
 /* The growth, once x' correction x is taken off the rise; infinite if it overflows. `correction`
- * may be NULL. */
+ * may be nullptr. */
 double probe_measure(probe *p, const double *generator, const double *correction);
 void probe_offer(probe *p, const double *generator);
 /* About how far a growth may be off, if each generator is off by `uncertainty` in norm. */

@@ -58,7 +58,7 @@ static void try_form(job *job, form_search *s, const double *factor, double *con
         return;
     double growth = -INFINITY, correction_norm = 0;
     for (size_t i = 0; i < s->member_count; i++) {
-        const double *correction = corrections ? corrections[i] : NULL;
+        const double *correction = corrections ? corrections[i] : nullptr;
         growth = fmax(growth, probe_measure(p, member_at(s, i), correction));
         if (correction)
             correction_norm = fmax(correction_norm, cblas_dnrm2((int)(n * n), correction, 1));
@@ -88,7 +88,7 @@ static void try_first_form(job *job, form_search *s) {
     s->missed_target = -INFINITY;
     job_mark_t mark = job_mark(job);
     try_form(job, s, job_copy(job, s->factor, s->family.size * s->family.size, sizeof(double)),
-             NULL);
+             nullptr);
     job_release(job, mark);
 }
 
@@ -112,7 +112,7 @@ form_search *sum_of_squares_search(job *job, generators listed, const common_for
     s->factor = euclidean_factor(job, m);
     s->swaps = vanishing_forms(job, m, &s->swap_count);
     s->member_count = set->count;
-    s->members = NEW(job, double, set->count *lifted *lifted);
+    s->members = NEW(job, double, set->count * lifted * lifted);
     s->family = (generators){lifted, listed.step};
     s->best = (common_form){n,
                             power,
@@ -120,13 +120,13 @@ form_search *sum_of_squares_search(job *job, generators listed, const common_for
                             job_copy(job, quadratic->basis, n * n, sizeof(double)),
                             s->factor,
                             set->count,
-                            NEW(job, double, set->count *lifted *lifted),
+                            NEW(job, double, set->count * lifted * lifted),
                             INFINITY};
     job_mark_t mark = job_mark(job);
     probe *p = probe_new(job, n, listed.step, quadratic->basis, 0);
     double *rebased = NEW(job, double, n *n);
     for (size_t i = 0; i < set->count; i++) {
-        probe_measure(p, set_matrix(set, i), NULL);
+        probe_measure(p, set_matrix(set, i), nullptr);
         probe_rebase(p, set_matrix(set, i), rebased);
         lift_generator(job, m, listed.step, rebased, member_at(s, i));
     }

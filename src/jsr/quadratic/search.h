@@ -19,14 +19,14 @@ typedef struct generators {
     size_t size;
     double step;
     double uncertainty;    /* the error in each, in norm, beyond its own rounding */
-    const matrix_set *set; /* borrowed; NULL inside a search that holds all of them as members */
+    const matrix_set *set; /* borrowed; nullptr inside a search that holds all of them as members */
 } generators;
 
 generators listed_generators(const matrix_set *set, double step);
 
 typedef struct form_search form_search;
 
-/* For a quadratic form. `basis` is an upper triangular guess, or NULL. */
+/* For a quadratic form. `basis` is an upper triangular guess, or nullptr. */
 form_search *quadratic_search(job *job, generators family, const double *basis);
 /* For a sum of squares of degree 2 `power`, from the quadratic form's power. sum_of_squares_seconds
  * must be finite. */

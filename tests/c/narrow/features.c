@@ -3,5 +3,5 @@
 /* NOLINTBEGIN(bugprone-reserved-identifier) */
 unsigned __cpu_model[4] = {[3] = FEATURES};
 
-int __cpu_indicator_init(void) { return 0; }
+int __cpu_indicator_init() { return 0; }
 /* NOLINTEND(bugprone-reserved-identifier) */

@@ -33,7 +33,7 @@ static void confine(int, char **, char **environment) {
 }
 
 /* Runs before the constructor of any shared library. */
-__attribute__((section(".preinit_array"), used)) static typeof(confine) *const PREINIT = confine;
+__attribute__((section(".preinit_array"), used)) static const auto PREINIT = confine;
 
 static void release() {
     if (!confined)

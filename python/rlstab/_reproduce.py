@@ -22,9 +22,7 @@ def reproduce(
     """
     options = {"output": os.fspath(output), "steps": steps, "threads": threads}
     words = [f"--{name}={value}" for name, value in options.items() if value is not None]
-    process = subprocess.run(
-        [_program(), "reproduce", *words], capture_output=True, check=False
-    )
+    process = subprocess.run([_program(), "reproduce", *words], capture_output=True, check=False)
     if process.returncode:
         raise Error(decode(process.stderr).replace("rlstab: ", "").strip())
     return Path(output, "index.html")

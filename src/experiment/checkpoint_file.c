@@ -33,6 +33,7 @@ static void require_intact(const archive *a, bool holds) {
 }
 
 static void write_bytes(archive *a, const void *data, size_t size) {
+    /* NOLINTNEXTLINE(clang-analyzer-unix.StdCLibraryFunctions): a reader never gets here */
     fwrite(data, 1, size, a->stream);
     a->checksum = crc32_z(a->checksum, data, size);
 }

@@ -12,10 +12,9 @@ static const double SLOWEST_RATE = 1e-9, FASTEST_RATE = 1e4, WIDEST_WEIGHTS = 1e
                     ENOUGH_DEGREES = 90.6;
 enum { MOST_DIGITS = 9, MOST_STEPS = 1500 };
 
-static void draw_start(const void *data, size_t start, generator *random, double *x) {
+static void draw_start(const void *data, size_t, generator *random, double *x) {
     const chain_search *search = data;
     size_t n = search->states;
-    (void)start;
     for (size_t k = 0; k < n * n; k++)
         x[k] = k % (n + 1) ? 2 * random_normal(random) - 2 : 1 + random_normal(random);
     x[n * n] = random_normal(random) - log((double)n);
@@ -34,9 +33,8 @@ static sensitivity widest_mode(job *job, const double *x, size_t n, double *entr
     return leading_sensitivity(job, a, n, angle_in_degrees, 0);
 }
 
-static double height(job *job, const void *data, size_t start, const double *x, double *gradient) {
+static double height(job *job, const void *data, size_t, const double *x, double *gradient) {
     size_t n = ((const chain_search *)data)->states;
-    (void)start;
     sensitivity mode = widest_mode(job, x, n, gradient);
     double complex total = 0;
     for (size_t j = 0; j < n; j++)

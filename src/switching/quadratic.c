@@ -319,5 +319,5 @@ quadratic_bound quadratic_bound_for(job *job, const family *f, double step, cons
     s.evaluations_left = evaluations;
     if (goal.effort > FOR_MARGIN && !(s.best.upper < goal.enough))
         seek_least_rate(&s, goal.effort == FOR_TIGHT_RATE ? STAGES : goal.effort == FOR_ROUGH_RATE);
-    return s.best;
+    return s.best; /* NOLINT(clang-analyzer-core.StackAddressEscape): `best` omits the goal */
 }

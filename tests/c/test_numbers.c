@@ -91,7 +91,7 @@ static void printing_agrees_with_the_c_library(void **) {
         int digits = DBL_DECIMAL_DIG;
         while (digits > 1 && some_decimal_reads_back(real, digits - 1))
             digits--;
-        char ours[SHORTEST_SIZE], nearest[SHORTEST_SIZE];
+        char ours[SHORTEST_SIZE], nearest[DBL_MAX_10_EXP + 8];
         assert_true(strtod(shortest_decimal(real, ours), nullptr) == real);
         assert_true((double)decimal_of_double(real).digits <= pow(10, digits));
         snprintf(nearest, sizeof nearest, "%.*g",

@@ -154,6 +154,7 @@ static double first_level(job *job, const frame *f) {
         return MONOTONE_ROOT * sqrt((double)size);
     double *given = NEW(job, double, 2 * size);
     square_apply(size, f->basis, f->cycles[0].right, given);
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullPointerArithm): a frame has a cycle */
     square_apply(size, f->basis, f->cycles[0].right + size, given + size);
     return 1 / length_of(2 * size, given);
 }

@@ -33,7 +33,8 @@ static void confine(int, char **, char **environment) {
 }
 
 /* Runs before the constructor of any shared library. */
-__attribute__((section(".preinit_array"), used)) static const auto PREINIT = confine;
+[[gnu::section(".preinit_array"), gnu::used]] static void (*const PREINIT)(int, char **,
+                                                                           char **) = confine;
 
 static void release() {
     if (!confined)

@@ -80,8 +80,7 @@ static void gather_terms(const polytope *t, size_t image, sum *s) {
     s->rows = 0;
     arb_zero(s->norm);
     for (size_t k = t->first_term[image]; k < t->first_term[image + 1]; k++) {
-        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): there are indices if there are terms
-         */
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a term has an index */
         size_t index = (size_t)t->indices.value[k], width = t->parts * t->size;
         for (size_t i = 0; i < width; i++)
             s->entries[s->rows * t->size + i] = t->vertices[index / t->parts * width + i];

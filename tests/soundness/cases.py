@@ -8,6 +8,7 @@ from functools import partial
 from .bound import bound_case
 from .check import check_case
 from .jsr import jsr_case
+from .large import large_check_case, large_table_case
 from .learner import Q_RULES
 from .product import as_text, ask
 from .proofs import ask_with_certificate, is_valid, judge_certificate
@@ -20,7 +21,9 @@ CONTROL = ["q-learning", *Q_RULES]
 
 # Each kind has its share of a hundred seeds. The costly ones have less.
 KINDS = {
-    "check, linear, ode": (24, partial(check_case, rules=LINEAR, question="ode")),
+    "check, linear, ode": (22, partial(check_case, rules=LINEAR, question="ode")),
+    "check, many states": (1, partial(large_check_case, rules=LINEAR + CONTROL)),
+    "region, many states": (1, large_table_case),
     "check, linear, mean": (20, partial(check_case, rules=LINEAR, question="mean")),
     "check, linear, sampled": (15, partial(check_case, rules=LINEAR, question="sampled")),
     "check, Q, ode": (7, partial(check_case, rules=CONTROL, question="ode")),
@@ -47,10 +50,10 @@ class Case:
     def count(self, subject, outcome):
         self.counts[subject, outcome] += 1
 
-    def ask(self, command, model, options):
+    def ask(self, command, model, options, may_certify=True):
         """Keeps the question and its result, for the report of a fault."""
         self.question, self.result = (command, model, options), None
-        if options.get("proof") == "off" or self.rng.random() > CERTIFIED_SHARE:
+        if not may_certify or options.get("proof") == "off" or self.rng.random() > CERTIFIED_SHARE:
             self.result, self.certificate = ask(command, model, options), None
         else:
             self.result, self.certificate = ask_with_certificate(command, model, options)

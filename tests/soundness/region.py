@@ -88,16 +88,20 @@ def judge_moved_certificate(case, chain, options, over, name):
         judge_stretches(case, chain, options | {name: value}, over, case.certificate["claim"])
 
 
+def region_outcome(result):
+    """Whether more than slivers is left undecided."""
+    ends = [(max(s["lower"], 1e-9), min(s["upper"] or 1e9, 1e9)) for s in result["undecided"]]
+    return "undecided" if any(upper > 1.001 * lower for lower, upper in ends) else "decided"
+
+
 def judge_region(case, chain, options, over):
-    """Returns whether more than slivers is left undecided."""
     rest = {key: value for key, value in options.items() if key != over}
     result = case.ask("region", chain.model, rest | {"over": over.strip("_").replace("_", "-")})
     judge_stretches(case, chain, options, over, result)
     others = [name for name, value in rest.items() if isinstance(value, fmpq)]
     if case.certificate and others:
         judge_moved_certificate(case, chain, options, over, case.rng.choice(others))
-    ends = [(max(s["lower"], 1e-9), min(s["upper"] or 1e9, 1e9)) for s in result["undecided"]]
-    return "undecided" if any(upper > 1.001 * lower for lower, upper in ends) else "decided"
+    return region_outcome(result)
 
 
 def region_case(case, rules, questions, exact=False):

@@ -16,11 +16,11 @@ from .region import judge_region
 known_cycle = cache(cycle_eight)
 
 
-def window_case(case):
+def chain_with_window(case):
     rng = case.rng
     p, d = chain_near(np.random.default_rng(case.seed), *known_cycle(), rng.choice([0, 3, 9]))
     count = len(d)
-    chain = Chain(
+    return Chain(
         {
             "states": count,
             "actions": 1,
@@ -35,6 +35,10 @@ def window_case(case):
             "weights": [1] * count,
         }
     )
+
+
+def window_case(case):
+    rng, chain = case.rng, chain_with_window(case)
     options = {"algorithm": "differential-td", "eta": 1, "proof": rng.choice(["auto", "off"])}
     if rng.random() < 0.3:
         options |= {"step_size": tiny(rng, 4), "mean": True}

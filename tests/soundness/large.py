@@ -14,8 +14,8 @@ WAYS = 3
 
 
 def copied(rng, model, copies):
-    """State s becomes s copies + i. A transition keeps i, adds 1 to it or permutes it, so the copies
-    are visited equally often and no class falls apart."""
+    """State s becomes s copies + i. A transition keeps i, adds 1 to it or permutes it, so the
+    copies are visited equally often and no class falls apart."""
 
     def share(x):
         return [share(y) for y in x] if isinstance(x, list) else rational(x) / copies

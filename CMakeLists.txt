@@ -20,7 +20,7 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_definitions(_GNU_SOURCE)
-# Without contraction into FMA, a run has the same bits on every processor.
+# With FMA only where the code asks for it, a run has the same bits on every processor.
 add_compile_options(-Wall -Wextra -Wvla -Wno-missing-field-initializers -ffp-contract=off -fno-math-errno)
 add_link_options(LINKER:--as-needed)
 if(RLSTAB_SANITIZE)

@@ -34,8 +34,8 @@ ALWAYS_INLINE bool step_features(learner *l, sample s, gradient_step g) {
     for (size_t i = 0; i < l->width; i += LANES) {
         lanes x = features_at(l, s.row, i), y = features_at(l, s.next, i);
         put_lanes(w + i,
-                  plus(minus(lanes_at(l->wide, w + i), scaled(g.there, y)), scaled(g.here, x)));
-        put_lanes(h + i, plus(scaled(g.decay, lanes_at(l->wide, h + i)), scaled(g.change, x)));
+                  plus_scaled(plus_scaled(lanes_at(l->wide, w + i), -g.there, y), g.here, x));
+        put_lanes(h + i, plus_scaled(scaled(g.decay, lanes_at(l->wide, h + i)), g.change, x));
     }
     double size = (fabs(g.here) + fabs(g.there) + fabs(g.change)) * l->largest_feature;
     return finite_after(l, g.decay < -1 ? INFINITY : size);
@@ -49,8 +49,8 @@ ALWAYS_INLINE two_doubles gain_and_guess(const learner *l, sample s) {
     lanes gain = times(lanes_at(l->wide, w), difference_at(l, s, 0));
     lanes guess = times(lanes_at(l->wide, h), features_at(l, s.row, 0));
     for (size_t i = LANES; i < l->width; i += LANES) {
-        gain = plus(gain, times(lanes_at(l->wide, w + i), difference_at(l, s, i)));
-        guess = plus(guess, times(lanes_at(l->wide, h + i), features_at(l, s.row, i)));
+        gain = fused(lanes_at(l->wide, w + i), difference_at(l, s, i), gain);
+        guess = fused(lanes_at(l->wide, h + i), features_at(l, s.row, i), guess);
     }
     return sums_of(gain, guess);
 }
@@ -65,6 +65,6 @@ ALWAYS_INLINE bool gradient_update(learner *l, sample s, double step, bool corre
     gradient_step g = {.here = size * (corrects ? delta : guess),
                        .there = size * s.discount * guess,
                        .decay = decays ? 1 - rate * regularization : 1,
-                       .change = rate * s.ratio * delta - rate * own_ratio * guess};
+                       .change = fma(rate * s.ratio, delta, -rate * own_ratio * guess)};
     return l->tabular ? step_table(l, s, g, decays) : step_features(l, s, g);
 }

@@ -34,7 +34,7 @@ static bool stays_bounded(const problem *p) {
 
 /* In this order, little has to wait for the maximum. */
 ALWAYS_INLINE double change_of(sample s, double step, double value, double best) {
-    return step * (s.reward - value) + step * s.discount * best;
+    return fma(step * s.discount, best, step * (s.reward - value));
 }
 
 /* With reward centering the error subtracts J, which follows it. */
@@ -48,7 +48,7 @@ ALWAYS_INLINE double centred(learner *l, double change, double step) {
 
 ALWAYS_INLINE bool update_table(learner *l, sample s, double step, backup b) {
     double value = l->eta == 0
-                       ? (b.value + step * (s.reward - b.value)) + step * s.discount * b.best
+                       ? fma(step * s.discount, b.best, fma(step, s.reward - b.value, b.value))
                        : b.value + centred(l, change_of(s, step, b.value, b.best), step);
     l->weights[s.row] = value;
     return is_finite(value) && rate_is_finite(l);

@@ -81,8 +81,9 @@ ALWAYS_INLINE double largest_value(const learner *l, const reference *f) {
 
 ALWAYS_INLINE bool update(learner *l, sample s, double step, backup b) {
     const reference_table *table = l->prepared;
-    double rate = l->scalars.reward_rate, uncentred = step * (s.reward - b.value) + step * b.best;
-    double change = uncentred - step * rate;
+    double rate = l->scalars.reward_rate,
+           uncentred = fma(step, b.best, step * (s.reward - b.value));
+    double change = fma(-step, rate, uncentred);
     if (l->tabular)
         l->weights[s.row] = b.value + change;
     else

@@ -16,25 +16,27 @@ ALWAYS_INLINE lanes features_at(const learner *l, size_t state, size_t i) {
 
 /* gamma y - x */
 ALWAYS_INLINE lanes difference_at(const learner *l, sample s, size_t i) {
-    return minus(scaled(s.discount, features_at(l, s.next, i)), features_at(l, s.row, i));
+    return plus_scaled(negated(features_at(l, s.row, i)), s.discount, features_at(l, s.next, i));
 }
 
 ALWAYS_INLINE double table_gain(const double *values, sample s) {
-    return s.discount * values[s.next] - values[s.row];
+    return fma(s.discount, values[s.next], -values[s.row]);
 }
 
 typedef struct gain_terms {
     lanes stored, pending;
 } gain_terms;
 
-/* Makes the pending change and moves the trace on. The terms are from before both. */
-ALWAYS_INLINE gain_terms pass_features(learner *l, sample s, double emphasis, size_t i) {
+/* Adds to the sums, or begins them; then makes the pending change and moves the trace on. */
+ALWAYS_INLINE void pass_features(learner *l, sample s, double emphasis, size_t i, bool begins,
+                                 gain_terms *sums) {
     double *weights = l->weights + i, *trace = second_vector(l) + i;
     lanes d = difference_at(l, s, i), x = scaled(emphasis, features_at(l, s.row, i));
     lanes w = lanes_at(l->wide, weights), z = lanes_at(l->wide, trace);
-    put_lanes(weights, plus(w, scaled(l->scalars.pending, z)));
-    put_lanes(trace, l->lambda != 0 ? plus(scaled(l->scalars.second_scale, z), x) : x);
-    return (gain_terms){times(w, d), times(z, d)};
+    sums->stored = begins ? times(w, d) : fused(w, d, sums->stored);
+    sums->pending = begins ? times(z, d) : fused(z, d, sums->pending);
+    put_lanes(weights, plus_scaled(w, l->scalars.pending, z));
+    put_lanes(trace, l->lambda != 0 ? plus_scaled(x, l->scalars.second_scale, z) : x);
 }
 
 /* Begins a step, which `follow` must end. Returns the TD error, but for J. What is pending enters
@@ -45,13 +47,12 @@ ALWAYS_INLINE double error_of(learner *l, sample s, double emphasis) {
         return l->lambda != 0 ? error + l->scalars.pending * table_gain(second_vector(l), s)
                               : error;
     }
-    gain_terms sums = pass_features(l, s, emphasis, 0);
-    for (size_t i = LANES; i < l->width; i += LANES) {
-        gain_terms more = pass_features(l, s, emphasis, i);
-        sums = (gain_terms){plus(sums.stored, more.stored), plus(sums.pending, more.pending)};
-    }
+    gain_terms sums;
+    pass_features(l, s, emphasis, 0, true, &sums);
+    for (size_t i = LANES; i < l->width; i += LANES)
+        pass_features(l, s, emphasis, i, false, &sums);
     two_doubles gains = sums_of(sums.stored, sums.pending);
-    return gains[0] + (s.reward + l->scalars.pending * gains[1]);
+    return gains[0] + fma(l->scalars.pending, gains[1], s.reward);
 }
 
 /* The decay goes into the trace's scale. A small one would cost the stored weights their digits. */

@@ -31,14 +31,15 @@ ALWAYS_INLINE double four_values(const learner *l, size_t state, size_t first, u
         rows[k] = l->features + (l->blocks ? state : state * l->actions + action[k]) * l->width;
         weights[k] = l->weights + (l->blocks ? action[k] * l->width : 0);
     }
-#define TERMS(k, i) times(lanes_at(l->wide, rows[k] + (i)), lanes_at(l->wide, weights[k] + (i)))
-    lanes a = TERMS(0, 0), b = TERMS(1, 0), c = TERMS(2, 0), d = TERMS(3, 0), own = TERMS(4, 0);
+#define TERMS(k, i) lanes_at(l->wide, rows[k] + (i)), lanes_at(l->wide, weights[k] + (i))
+    lanes a = times(TERMS(0, 0)), b = times(TERMS(1, 0)), c = times(TERMS(2, 0)),
+          d = times(TERMS(3, 0)), own = times(TERMS(4, 0));
     for (size_t i = LANES; i < l->width; i += LANES) {
-        a = plus(a, TERMS(0, i));
-        b = plus(b, TERMS(1, i));
-        c = plus(c, TERMS(2, i));
-        d = plus(d, TERMS(3, i));
-        own = plus(own, TERMS(4, i));
+        a = fused(TERMS(0, i), a);
+        b = fused(TERMS(1, i), b);
+        c = fused(TERMS(2, i), c);
+        d = fused(TERMS(3, i), d);
+        own = fused(TERMS(4, i), own);
     }
 #undef TERMS
     two_doubles low = sums_of(a, b), high = sums_of(c, d);

@@ -4,6 +4,8 @@
 
 #include "base/inlining.h"
 
+#include <math.h>
+
 enum { LANES = 8 };
 
 #define DOUBLES_IN_VECTOR(n)                                                                       \
@@ -34,19 +36,32 @@ ALWAYS_INLINE void put_lanes(double *entries, lanes a) {
     }
 }
 
-#define EACH_LANE(a, op, b)                                                                        \
-    (lanes) { a.whole op b.whole, a.low op b.low, a.high op b.high, a.wide }
-ALWAYS_INLINE lanes plus(lanes a, lanes b) { return EACH_LANE(a, +, b); }
-ALWAYS_INLINE lanes minus(lanes a, lanes b) { return EACH_LANE(a, -, b); }
-ALWAYS_INLINE lanes times(lanes a, lanes b) { return EACH_LANE(a, *, b); }
-#undef EACH_LANE
+ALWAYS_INLINE lanes times(lanes a, lanes b) {
+    return (lanes){a.whole * b.whole, a.low * b.low, a.high * b.high, a.wide};
+}
 
 ALWAYS_INLINE lanes scaled(double factor, lanes a) {
     return (lanes){factor * a.whole, factor * a.low, factor * a.high, a.wide};
 }
 
+ALWAYS_INLINE lanes negated(lanes a) { return (lanes){-a.whole, -a.low, -a.high, a.wide}; }
+
 ALWAYS_INLINE lanes shifted(double term, lanes a) {
     return (lanes){term + a.whole, term + a.low, term + a.high, a.wide};
+}
+
+/* a b + c with one rounding. Compilers make one instruction of each vector's worth. */
+ALWAYS_INLINE lanes fused(lanes a, lanes b, lanes c) {
+#define LANE(part, i) fma(a.part[i], b.part[i], c.part[i])
+#define FOUR(part, i) LANE(part, i), LANE(part, (i) + 1), LANE(part, (i) + 2), LANE(part, (i) + 3)
+    return (lanes){{FOUR(whole, 0), FOUR(whole, 4)}, {FOUR(low, 0)}, {FOUR(high, 0)}, a.wide};
+#undef FOUR
+#undef LANE
+}
+
+/* a + x b */
+ALWAYS_INLINE lanes plus_scaled(lanes a, double x, lanes b) {
+    return fused(b, (lanes){{x, x, x, x, x, x, x, x}, {x, x, x, x}, {x, x, x, x}}, a);
 }
 
 #define PICK __builtin_shufflevector

@@ -42,7 +42,7 @@ ALWAYS_INLINE double *second_vector(const learner *l) {
 ALWAYS_INLINE double dot_product(const learner *l, const double *x, const double *y) {
     lanes sum = times(lanes_at(l->wide, x), lanes_at(l->wide, y));
     for (size_t i = LANES; i < l->width; i += LANES)
-        sum = plus(sum, times(lanes_at(l->wide, x + i), lanes_at(l->wide, y + i)));
+        sum = fused(lanes_at(l->wide, x + i), lanes_at(l->wide, y + i), sum);
     return sum_of(sum);
 }
 
@@ -50,7 +50,7 @@ ALWAYS_INLINE void add_row(const learner *l, double *weights, double factor, con
 #pragma GCC unroll 2
     for (size_t i = 0; i < l->width; i += LANES)
         put_lanes(weights + i,
-                  plus(lanes_at(l->wide, weights + i), scaled(factor, lanes_at(l->wide, x + i))));
+                  plus_scaled(lanes_at(l->wide, weights + i), factor, lanes_at(l->wide, x + i)));
 }
 
 /* As integers, which leaves the floating-point units to the update. False for NaN. */
@@ -66,7 +66,7 @@ ALWAYS_INLINE bool rate_is_finite(const learner *l) {
 ALWAYS_INLINE bool everything_is_finite(const learner *l) {
     lanes zeros = scaled(0, lanes_at(l->wide, l->weights));
     for (size_t i = LANES; i < l->room; i += LANES)
-        zeros = plus(zeros, scaled(0, lanes_at(l->wide, l->weights + i)));
+        zeros = plus_scaled(zeros, 0, lanes_at(l->wide, l->weights + i));
     return sum_of(zeros) == 0 && isfinite(l->scalars.reward_rate);
 }
 

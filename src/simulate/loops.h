@@ -150,8 +150,9 @@ INLINED_IF_OPTIMISED size_t follow_weights(const engine *e, run *r, block b, sha
 #ifdef HAS_VECTOR_WIDTHS
 #define AT_EACH_WIDTH(name, loop, ...)                                                             \
     LOOP(name##_##loop##_plain, [[maybe_unused]], loop, name##_update, __VA_ARGS__)                \
-    LOOP(name##_##loop##_avx2, __attribute__((target("avx2"))), loop, name##_update, __VA_ARGS__)  \
-    LOOP(name##_##loop##_avx512, __attribute__((target("avx512vl,avx512dq"))), loop,               \
+    LOOP(name##_##loop##_avx2, __attribute__((target("avx2,fma"))), loop, name##_update,           \
+         __VA_ARGS__)                                                                              \
+    LOOP(name##_##loop##_avx512, __attribute__((target("avx512vl,avx512dq,fma"))), loop,           \
          name##_update, .wide = true, __VA_ARGS__)
 #define LOOPS_BY_WIDTH(name, following)                                                            \
     {name##_update_alone_plain, nullptr, following(name, plain)},                                  \

@@ -57,7 +57,7 @@ static int loops_for_this_processor() {
 #ifdef HAS_VECTOR_WIDTHS
     if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq"))
         return AVX512_LOOPS;
-    if (__builtin_cpu_supports("avx2"))
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
         return AVX2_LOOPS;
 #endif
     return PLAIN_LOOPS;

@@ -29,4 +29,4 @@ endfunction()
 add_library(narrow_cli OBJECT ${CLI_SOURCES})
 target_link_libraries(narrow_cli PRIVATE core)
 add_narrow_program(rlstab-plain 0)
-add_narrow_program(rlstab-avx2 0x400)
+add_narrow_program(rlstab-avx2 0x4400) # with FMA

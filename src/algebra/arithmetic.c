@@ -15,6 +15,14 @@ static size_t row_length(const matrix *m, size_t row) {
     return matrix_begin(m, row + 1) - matrix_begin(m, row);
 }
 
+/* Where the row's diagonal entry is, or would be. */
+static size_t diagonal_position(const matrix *m, size_t row) {
+    size_t k = matrix_begin(m, row) + (m->column ? 0 : row);
+    while (k < matrix_begin(m, row + 1) && matrix_column(m, row, k) < row)
+        k++;
+    return k;
+}
+
 static matrix *zeros_like(const matrix *m) {
     if (!m->column)
         return matrix_zeros(m->algebra, m->rows, m->columns);
@@ -24,8 +32,24 @@ static matrix *zeros_like(const matrix *m) {
     return zeros;
 }
 
+static matrix *combine_with_dense(const matrix *a, const matrix *b, bool subtracts) {
+    algebra algebra = a->algebra;
+    matrix *sum = matrix_dense(a);
+    if (!b->column)
+        scalars_combine(algebra, sum->entries, sum->entries, b->entries, subtracts,
+                        matrix_stored(b));
+    for (size_t i = 0; i < b->rows && b->column; i++)
+        FOR_ROW (k, b, i) {
+            void *entry = ENTRY(sum, i * b->columns + b->column[k]);
+            (subtracts ? scalar_sub : scalar_add)(algebra, entry, entry, ENTRY(b, k));
+        }
+    return sum;
+}
+
 static matrix *combine(const matrix *a, const matrix *b, bool subtracts) {
     algebra algebra = a->algebra;
+    if (!a->column || !b->column)
+        return combine_with_dense(a, b, subtracts);
     matrix_builder *sum =
         builder_new(algebra, a->rows, a->columns, matrix_stored(a) + matrix_stored(b));
     for (size_t i = 0; i < a->rows; i++) {
@@ -48,17 +72,33 @@ static matrix *multiply_by_dense(const matrix *a, const matrix *b) {
     algebra algebra = a->algebra;
     size_t width = b->columns;
     matrix *product = matrix_zeros(algebra, a->rows, width);
+    if (algebra.field == DOUBLES && width == 1) {
+        matrix_apply(a, 1, b->entries, product->entries);
+        return product;
+    }
     for (size_t i = 0; i < a->rows; i++)
         FOR_ROW (k, a, i)
-            for (size_t j = 0, from = a->column[k] * width; j < width; j++)
-                scalar_addmul(algebra, ENTRY(product, i * width + j), ENTRY(a, k),
-                              ENTRY(b, from + j));
+            scalars_add_scaled(algebra, ENTRY(product, i * width), ENTRY(a, k),
+                               ENTRY(b, a->column[k] * width), width);
     return product;
+}
+
+/* A table's features are the identity, and so is the basis of independent ones. */
+static bool is_identity(const matrix *m) {
+    if (!m->column || m->rows != m->columns || matrix_stored(m) != m->rows)
+        return false;
+    for (size_t i = 0; i < m->rows; i++)
+        if (m->row_start[i] != i || m->column[i] != i ||
+            !scalar_is_one(m->algebra, matrix_entry(m, i)))
+            return false;
+    return true;
 }
 
 matrix *matrix_multiply(const matrix *a, const matrix *b) {
     if (!b->column)
         return a->column ? multiply_by_dense(a, b) : dense_multiply(a, b);
+    if (!a->column && is_identity(b))
+        return matrix_dense(a);
     algebra algebra = a->algebra;
     size_t capacity = 0;
     for (size_t i = 0; i < a->rows; i++) {
@@ -86,9 +126,12 @@ matrix *matrix_transpose(const matrix *m) {
     algebra algebra = m->algebra;
     if (!m->column) {
         matrix *turned = matrix_zeros(algebra, m->columns, m->rows);
-        for (size_t i = 0; i < m->rows; i++)
+        enum { BAND = 8 }; /* rows, which fill a cache line of the result together */
+        for (size_t first = 0; first < m->rows; first += BAND)
             for (size_t j = 0; j < m->columns; j++)
-                scalar_set(algebra, ENTRY(turned, j * m->rows + i), ENTRY(m, i * m->columns + j));
+                for (size_t i = first; i < first + BAND && i < m->rows; i++)
+                    scalar_set(algebra, ENTRY(turned, j * m->rows + i),
+                               ENTRY(m, i * m->columns + j));
         return turned;
     }
     matrix *turned = matrix_sparse(algebra, m->columns, m->rows, matrix_stored(m));
@@ -112,8 +155,8 @@ static matrix *scale_rows(const matrix *factors, size_t stride, const matrix *m)
     matrix *dense_factors = matrix_dense(factors);
     matrix *scaled = zeros_like(m);
     for (size_t i = 0; i < m->rows; i++)
-        FOR_ROW (k, m, i)
-            scalar_mul(algebra, ENTRY(scaled, k), ENTRY(dense_factors, i * stride), ENTRY(m, k));
+        scalars_scale(algebra, ENTRY(scaled, matrix_begin(m, i)), ENTRY(dense_factors, i * stride),
+                      ENTRY(m, matrix_begin(m, i)), row_length(m, i));
     matrix_free(dense_factors);
     return scaled;
 }
@@ -131,6 +174,17 @@ matrix *matrix_row_sums(const matrix *m) {
         FOR_ROW (k, m, i)
             scalar_add(algebra, ENTRY(sums, i), ENTRY(sums, i), ENTRY(m, k));
     return sums;
+}
+
+matrix *matrix_diagonal(const matrix *m) {
+    algebra algebra = m->algebra;
+    matrix *diagonal = matrix_zeros(algebra, m->rows, 1);
+    for (size_t i = 0; i < m->rows; i++) {
+        size_t k = diagonal_position(m, i);
+        if (k < matrix_begin(m, i + 1) && matrix_column(m, i, k) == i)
+            scalar_set(algebra, ENTRY(diagonal, i), ENTRY(m, k));
+    }
+    return diagonal;
 }
 
 matrix *matrix_normalize_rows(const matrix *m) {
@@ -193,9 +247,7 @@ matrix *matrix_laplacian(const matrix *chain, const matrix *leak) {
     matrix_builder *laplacian = builder_new(algebra, size, size, matrix_stored(chain) + size);
     for (size_t i = 0; i < size; i++) {
         size_t begin = matrix_begin(chain, i), end = matrix_begin(chain, i + 1);
-        size_t diagonal = chain->column ? begin : begin + i;
-        while (diagonal < end && matrix_column(chain, i, diagonal) < i)
-            diagonal++;
+        size_t diagonal = diagonal_position(chain, i);
         size_t past = diagonal + (diagonal < end && matrix_column(chain, i, diagonal) == i);
         scalars_add_up(algebra, ENTRY(outflow, i), ENTRY(chain, begin), diagonal - begin);
         scalars_add_up(algebra, ENTRY(outflow, i), ENTRY(chain, past), end - past);
@@ -209,6 +261,16 @@ matrix *matrix_laplacian(const matrix *chain, const matrix *leak) {
     return builder_finish(laplacian);
 }
 
+static void apply_sparse(const matrix *m, double factor, const double *x, double *y) {
+    const double *entries = matrix_doubles(m);
+    for (size_t i = 0; i < m->rows; i++) {
+        double sum = 0;
+        for (size_t k = m->row_start[i]; k < m->row_start[i + 1]; k++)
+            sum += entries[k] * x[m->column[k]];
+        y[i] += factor * sum;
+    }
+}
+
 void matrix_apply(const matrix *m, double factor, const double *x, double *y) {
     const double *entries = matrix_doubles(m);
     if (!m->column && m->rows * m->columns > 256) {
@@ -216,10 +278,14 @@ void matrix_apply(const matrix *m, double factor, const double *x, double *y) {
                     (int)m->columns, x, 1, 1, y, 1);
         return;
     }
+    if (m->column) {
+        apply_sparse(m, factor, x, y);
+        return;
+    }
     for (size_t i = 0; i < m->rows; i++) {
         double sum = 0;
-        FOR_ROW (k, m, i)
-            sum += entries[k] * x[matrix_column(m, i, k)];
+        for (size_t j = 0; j < m->columns; j++)
+            sum += entries[i * m->columns + j] * x[j];
         y[i] += factor * sum;
     }
 }

@@ -75,6 +75,7 @@ matrix *matrix_transpose(const matrix *m);
 matrix *matrix_scale(const matrix *factor, const matrix *m);       /* by a 1 x 1 matrix */
 matrix *matrix_scale_rows(const matrix *factors, const matrix *m); /* diag(factors) m */
 matrix *matrix_row_sums(const matrix *m);                          /* a dense column */
+matrix *matrix_diagonal(const matrix *m);                          /* likewise */
 matrix *matrix_normalize_rows(const matrix *m);                    /* zero rows stay zero */
 matrix *matrix_pick_rows(const matrix *m, const uint32_t *picked, size_t count);
 matrix *matrix_pick_columns(const matrix *m, const uint32_t *picked, size_t count);

@@ -9,6 +9,14 @@
 void *scalars_new(algebra algebra, size_t count); /* zeros */
 /* sum += entries[0] + ... + entries[count - 1] */
 void scalars_add_up(algebra algebra, void *sum, const void *entries, size_t count);
+/* sum += a[0] b[0] + ... + a[count - 1] b[count - 1] */
+void scalars_add_products(algebra algebra, void *sum, const void *a, const void *b, size_t count);
+/* Entry by entry: x = a, x = factor a, x += factor a, and x = a + b or a - b. */
+void scalars_set(algebra algebra, void *x, const void *a, size_t count);
+void scalars_scale(algebra algebra, void *x, const void *factor, const void *a, size_t count);
+void scalars_add_scaled(algebra algebra, void *x, const void *factor, const void *a, size_t count);
+void scalars_combine(algebra algebra, void *x, const void *a, const void *b, bool subtracts,
+                     size_t count);
 
 static inline void *scalar_at(algebra algebra, const void *scalars, size_t index) {
     size_t size = algebra.field == DOUBLES ? sizeof(double)
@@ -41,6 +49,12 @@ static inline bool scalar_is_zero(algebra algebra, const void *a) {
     return algebra.field == DOUBLES ? *(const double *)a == 0
            : algebra.field == BALLS ? arb_is_zero(a)
                                     : fmpq_is_zero(a);
+}
+
+static inline bool scalar_is_one(algebra algebra, const void *a) {
+    return algebra.field == DOUBLES ? *(const double *)a == 1
+           : algebra.field == BALLS ? arb_is_one(a)
+                                    : fmpq_is_one(a);
 }
 
 /* x = max(x, a), for doubles and balls. A NaN stays. */

@@ -53,11 +53,9 @@ static void run_cycle(const matrix *a, bool is_first, double *sizes, double *res
 }
 
 static matrix *diagonal_reciprocals(const matrix *a) {
-    matrix *reciprocals = matrix_zeros(a->algebra, a->rows, 1);
+    matrix *reciprocals = matrix_diagonal(a);
     for (size_t i = 0; i < a->rows; i++) {
-        double diagonal = 0;
-        for (size_t k = a->row_start[i]; k < a->row_start[i + 1]; k++)
-            diagonal = a->column[k] == i ? matrix_doubles(a)[k] : diagonal;
+        double diagonal = matrix_doubles(reciprocals)[i];
         if (!isnormal(diagonal))
             return nullptr;
         matrix_doubles(reciprocals)[i] = 1 / diagonal;

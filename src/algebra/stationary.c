@@ -102,20 +102,18 @@ static matrix *by_sparse_elimination(const matrix *laplacian, fill *f) {
 }
 
 /* One damped Gauss-Seidel sweep over the balance equations, then a rescaling to sum 1. */
-static void sweep(const matrix *balance, double *x) {
+static void sweep(const matrix *balance, const double *leaving, double *x) {
     const double *a = matrix_doubles(balance);
     for (size_t i = 0; i < balance->rows; i++) {
-        double inflow = 0;
-        double leaving = 0;
-        for (size_t k = matrix_begin(balance, i), end = matrix_begin(balance, i + 1); k < end;
-             k++) {
-            size_t j = matrix_column(balance, i, k);
-            if (j == i)
-                leaving = a[k];
-            else
-                inflow -= a[k] * x[j];
-        }
-        x[i] = 0.1 * x[i] + 0.9 * inflow / leaving;
+        size_t begin = matrix_begin(balance, i), end = matrix_begin(balance, i + 1);
+        double old = x[i], inflow = 0;
+        x[i] = 0;
+        if (balance->column)
+            for (size_t k = begin; k < end; k++)
+                inflow -= a[k] * x[balance->column[k]];
+        else
+            inflow = -cblas_ddot((int)balance->rows, a + begin, 1, x, 1);
+        x[i] = 0.1 * old + 0.9 * inflow / leaving[i];
     }
     cblas_dscal((int)balance->rows, 1 / cblas_dasum((int)balance->rows, x, 1), x, 1);
 }
@@ -131,11 +129,12 @@ static matrix *by_iteration(const matrix *laplacian, double sweeps) {
     double *x = matrix_doubles(weights);
     double *y = NEW(balance->algebra.job, double, n);
     y[0] = 1;
+    const double *leaving = matrix_diagonal(balance)->entries;
     size_t met = 0;
     for (int done = 0; done < sweeps && met < n; done++) {
         job_poll(balance->algebra.job);
-        sweep(balance, x);
-        sweep(balance, y);
+        sweep(balance, leaving, x);
+        sweep(balance, leaving, y);
         met = 0;
         while (met < n && fabs(x[met] - y[met]) < 1e-14 * x[met])
             met++;
@@ -154,7 +153,8 @@ static bool is_distribution(const matrix *weights) {
 /* Sweeps are worth trying for about as long as an elimination would take. */
 static matrix *of_large_chain(const matrix *laplacian) {
     job *job = laplacian->algebra.job;
-    double n = (double)laplacian->rows, per_sweep = 5 * (double)matrix_stored(laplacian);
+    double n = (double)laplacian->rows,
+           per_sweep = (laplacian->column ? 5 : 1) * (double)matrix_stored(laplacian);
     double dense = n * n * n / 30; /* in sparse operations */
     matrix *weights = by_iteration(laplacian, fmin(dense / per_sweep, FIRST_SWEEPS));
     if (weights)

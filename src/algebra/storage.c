@@ -3,60 +3,6 @@
 
 #include <stdlib.h>
 
-enum { LONG_SUM_BITS = 10000 };
-static const char LONG_SUM[] = "a sum of fractions with unrelated denominators";
-
-void *scalars_new(algebra algebra, size_t count) {
-    double digits = algebra.field == BALLS ? (double)algebra.precision / 8 : 0;
-    job_require_memory(algebra.job, (double)count * (algebra.field == DOUBLES ? 8 : 64 + digits),
-                       "a matrix of this problem");
-    if (algebra.field == DOUBLES)
-        return NEW(algebra.job, double, count);
-    job_charge(algebra.job, (double)count * (algebra.field == BALLS ? 1e-7 : 3e-7),
-               "building an exact matrix");
-    return algebra.field == BALLS ? (void *)new_arb(algebra.job, count)
-                                  : (void *)new_fmpq(algebra.job, count);
-}
-
-void scalars_add_up(algebra algebra, void *sum, const void *entries, size_t count) {
-    if (algebra.field == DOUBLES) {
-        double total = *(double *)sum;
-        for (size_t i = 0; i < count; i++)
-            total += ((const double *)entries)[i];
-        *(double *)sum = total;
-        return;
-    }
-    /* Unrelated denominators multiply, and whoever divides by the sum pays for each entry again. */
-    double seconds = 0;
-    for (size_t i = 0; i < count; i++) {
-        scalar_add(algebra, sum, sum, scalar_at(algebra, entries, i));
-        double bits = algebra.field == RATIONALS ? (double)fmpq_height_bits(sum) : 0;
-        if (bits > LONG_SUM_BITS) {
-            seconds = 5e-13 * bits * bits * (double)count;
-            job_require_budget(algebra.job, seconds, LONG_SUM);
-        }
-    }
-    if (seconds > 0)
-        job_charge(algebra.job, seconds, LONG_SUM);
-}
-
-void scalar_set_rational(algebra algebra, void *x, const fmpq_t exact) {
-    if (algebra.field == DOUBLES)
-        *(double *)x = rational_nearest(exact);
-    else if (algebra.field == BALLS)
-        arb_set_fmpq(x, exact, algebra.precision);
-    else
-        fmpq_set(x, exact);
-}
-
-void scalar_set_exactly(algebra algebra, void *x, number exact) {
-    fmpq_t rational;
-    fmpq_init(rational);
-    rational_from_number(rational, exact);
-    scalar_set_rational(algebra, x, rational);
-    fmpq_clear(rational);
-}
-
 void *matrix_entry(const matrix *m, size_t position) {
     return scalar_at(m->algebra, m->entries, position);
 }
@@ -114,7 +60,9 @@ matrix *matrix_of_number(algebra algebra, number entry) {
 matrix *matrix_dense(const matrix *m) {
     algebra algebra = m->algebra;
     matrix *dense = matrix_zeros(algebra, m->rows, m->columns);
-    for (size_t i = 0; i < m->rows; i++)
+    if (!m->column)
+        scalars_set(algebra, dense->entries, m->entries, matrix_stored(m));
+    for (size_t i = 0; i < m->rows && m->column; i++)
         for (size_t k = matrix_begin(m, i), end = matrix_begin(m, i + 1); k < end; k++)
             scalar_set(algebra,
                        scalar_at(algebra, dense->entries, i * m->columns + matrix_column(m, i, k)),
@@ -216,10 +164,14 @@ void *builder_entry(matrix_builder *builder, size_t column) {
 void builder_add_scaled(matrix_builder *builder, const void *factor, const uint32_t *columns,
                         const void *entries, size_t count) {
     algebra algebra = builder->result->algebra;
-    if (algebra.field == DOUBLES && !builder->sums) {
+    if (!builder->sums && !columns) {
+        scalars_add_scaled(algebra, builder_entry(builder, 0), factor, entries, count);
+        return;
+    }
+    if (!builder->sums && algebra.field == DOUBLES) {
         double *row = builder_entry(builder, 0), scale = *(const double *)factor;
         for (size_t i = 0; i < count; i++)
-            row[columns ? columns[i] : i] += scale * ((const double *)entries)[i];
+            row[columns[i]] += scale * ((const double *)entries)[i];
         return;
     }
     for (size_t i = 0; i < count; i++)
@@ -232,16 +184,27 @@ static int by_column(const void *a, const void *b) {
            (*(const uint32_t *)a < *(const uint32_t *)b);
 }
 
+/* Rows are mostly short or nearly sorted, where insertion is several times faster than qsort. */
+static void sort_columns(uint32_t *columns, size_t count) {
+    enum { MOST_MOVES = 1000 };
+    size_t sorted = 1;
+    for (size_t moves = 0; sorted < count && moves < MOST_MOVES; sorted++) {
+        uint32_t column = columns[sorted];
+        size_t place = sorted;
+        for (; place && columns[place - 1] > column; place--, moves++)
+            columns[place] = columns[place - 1];
+        columns[place] = column;
+    }
+    if (sorted < count)
+        qsort(columns, count, sizeof *columns, by_column);
+}
+
 void builder_end_row(matrix_builder *builder) {
     matrix *m = builder->result;
     size_t row = builder->row++;
     if (!builder->sums)
         return;
-    size_t sorted = 1;
-    while (sorted < builder->listed_count && builder->listed[sorted - 1] < builder->listed[sorted])
-        sorted++;
-    if (sorted < builder->listed_count)
-        qsort(builder->listed, builder->listed_count, sizeof(uint32_t), by_column);
+    sort_columns(builder->listed, builder->listed_count);
     size_t position = m->row_start[row];
     for (size_t i = 0; i < builder->listed_count; i++) {
         uint32_t column = builder->listed[i];

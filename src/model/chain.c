@@ -7,17 +7,25 @@
 
 enum { MOST_CLASSES_SHOWN = 4 };
 
-/* The states that `included` marks (nullptr for all), joined as the policy moves. One more node,
- * the last, stands between an episode's end and the start states. */
+/* The states that `included` marks (nullptr for all), joined once as the policy moves. One more
+ * node, the last, stands between an episode's end and the start states. */
 static graph policy_graph(job *job, const model *m, policy_weight *policy, const bool *included) {
     graph g = {m->states + 1, NEW(job, size_t, m->states + 2),
                NEW(job, uint32_t, m->probability.count + m->states)};
-    size_t edges = 0;
-    for (size_t state = 0; state < m->states; state++) {
-        for (size_t pair = state * m->actions; pair < (state + 1) * m->actions; pair++)
-            if ((!included || included[state]) && policy(m, pair).value > 0)
-                for (size_t k = m->first[pair]; k < m->first[pair + 1]; k++)
-                    g.target[edges++] = model_done(m, k) ? (uint32_t)m->states : m->next[k];
+    uint32_t *last_source = NEW(job, uint32_t, g.nodes); /* counted from 1 */
+    size_t edges = 0, most_targets = m->done ? g.nodes : m->states;
+    for (uint32_t state = 0; state < m->states; state++) {
+        for (size_t pair = state * m->actions; pair < (state + 1) * m->actions; pair++) {
+            if ((included && !included[state]) || edges - g.first[state] == most_targets ||
+                !(policy(m, pair).value > 0))
+                continue;
+            for (size_t k = m->first[pair], end = m->first[pair + 1]; k < end; k++) {
+                uint32_t next = g.target[edges] =
+                    model_done(m, k) ? (uint32_t)m->states : m->next[k];
+                edges += last_source[next] != state + 1;
+                last_source[next] = state + 1;
+            }
+        }
         g.first[state + 1] = edges;
     }
     for (uint32_t state = 0; state < m->states; state++)

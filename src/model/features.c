@@ -31,9 +31,13 @@ matrix *feature_matrix(algebra algebra, const feature_map *map, const uint32_t *
     matrix_builder *features = builder_new(algebra, count, map->count, count * map->width);
     for (size_t i = 0; i < count; i++) {
         feature_row row = feature_row_at(map, rows[i]);
-        for (size_t j = 0; j < map->width; j++)
-            scalar_set_number(algebra, builder_entry(features, row.offset + j),
-                              numbers_at(row.source, row.index + j));
+        if (algebra.field == DOUBLES && map->width == map->count)
+            builder_add_scaled(features, &(double){1}, nullptr, row.source->value + row.index,
+                               map->width);
+        else
+            for (size_t j = 0; j < map->width; j++)
+                scalar_set_number(algebra, builder_entry(features, row.offset + j),
+                                  numbers_at(row.source, row.index + j));
         builder_end_row(features);
     }
     return builder_finish(features);

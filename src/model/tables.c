@@ -28,7 +28,7 @@ static matrix *policy_matrix(algebra algebra, const chain *c, policy_weight *pol
 typedef struct step_sums {
     matrix_builder *next;
     transitions step;
-    void *probabilities, *scratch;
+    void *probabilities, *rewards, *scratch;
 } step_sums;
 
 /* The model's own doubles, or else `room` filled with their exact values. */
@@ -48,8 +48,7 @@ static void add_pair(algebra algebra, const model *m, size_t pair, const void *w
     size_t count = m->first[pair + 1] - first;
     const void *given = in_field(algebra, &m->probability, first, count, sums->probabilities);
     void *factor = sums->scratch;
-    void *probability = scalar_at(algebra, sums->scratch, 1);
-    void *reward = scalar_at(algebra, sums->scratch, 2);
+    void *reward = scalar_at(algebra, sums->scratch, 1);
     scalar_set_number(algebra, factor, (number){0, nullptr});
     scalars_add_up(algebra, factor, given, count);
     scalar_div(algebra, factor, weight, factor);
@@ -64,13 +63,12 @@ static void add_pair(algebra algebra, const model *m, size_t pair, const void *w
             scalar_addmul(algebra, matrix_entry(sums->step.ends, row), factor,
                           scalar_at(algebra, given, to));
     }
-    void *expected = matrix_entry(sums->step.reward, row);
-    for (size_t i = 0; i < count && m->reward.count; i++)
-        if (model_reward(m, first + i) != 0) {
-            scalar_mul(algebra, probability, scalar_at(algebra, given, i), factor);
-            scalar_set_number(algebra, reward, numbers_at(&m->reward, first + i));
-            scalar_addmul(algebra, expected, probability, reward);
-        }
+    if (!m->reward.count)
+        return;
+    scalar_set_number(algebra, reward, (number){0, nullptr});
+    scalars_add_products(algebra, reward, given,
+                         in_field(algebra, &m->reward, first, count, sums->rewards), count);
+    scalar_addmul(algebra, matrix_entry(sums->step.reward, row), factor, reward);
 }
 
 /* Row i averages the pairs by row i of the sparse `mixture`, which is used up. */
@@ -87,7 +85,8 @@ static transitions mix_pairs(const model *m, const matrix *mixture) {
                       {.ends = matrix_zeros(algebra, mixture->rows, 1),
                        .reward = matrix_zeros(algebra, mixture->rows, 1)},
                       scalars_new(algebra, longest),
-                      scalars_new(algebra, 3)};
+                      scalars_new(algebra, longest),
+                      scalars_new(algebra, 2)};
     for (size_t row = 0; row < mixture->rows; row++) {
         for (size_t k = mixture->row_start[row]; k < mixture->row_start[row + 1]; k++)
             add_pair(algebra, m, mixture->column[k], matrix_entry(mixture, k), row, &sums);

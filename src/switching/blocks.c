@@ -60,6 +60,8 @@ block block_at(job *job, const blocks *all, size_t component) {
     block part = {.family = {.size = size, .groups = groups}, .coordinates = members};
     if (nodes == 1)
         return part;
+    if (all->components.count == 1)
+        return (block){*whole, members};
 
     uint32_t *group = NEW(job, uint32_t, groups);
     uint32_t *first_choice = NEW(job, uint32_t, groups + 1);

@@ -1,5 +1,7 @@
 #include "switching/family.h"
 
+#include "base/inlining.h"
+
 #include <cblas.h>
 #include <float.h>
 #include <math.h>
@@ -102,12 +104,14 @@ matrix *family_rounding(job *job, const family *f) {
     return rounding;
 }
 
-double largest_magnitude(const double *x, size_t count) {
-    double largest = 0;
-    for (size_t i = 0; i < count; i++)
-        if (fabs(x[i]) > largest || isnan(x[i]))
-            largest = fabs(x[i]);
-    return largest;
+EVERY_WIDTH double largest_magnitude(const double *x, size_t count) {
+    /* Without their signs, doubles rise as their bits do, and NaN is the highest. */
+    int64_t largest = 0;
+    for (size_t i = 0; i < count; i++) {
+        int64_t size = (int64_t)(bits_of(x[i]) & INT64_MAX);
+        largest = size > largest ? size : largest;
+    }
+    return real_with_bits((uint64_t)largest);
 }
 
 double scattered(size_t k) {

@@ -1,4 +1,4 @@
-"""Times rlstab beside the baselines, in processor time on one core."""
+"""Times rlstab beside the baselines, in processor time on one core, as a Markdown table."""
 
 import argparse
 import importlib
@@ -6,9 +6,14 @@ import os
 import platform
 import re
 import secrets
+import sys
+import textwrap
 from pathlib import Path
 
-JOBS = sorted(path.stem for path in (Path(__file__).parent / "jobs").glob("[a-z]*.py"))
+from timing import HEADER
+
+ROOT = Path(__file__).resolve().parent.parent
+JOBS = sorted(path.stem for path in (ROOT / "bench/jobs").glob("[a-z]*.py"))
 
 
 def use_one_core() -> None:
@@ -17,6 +22,11 @@ def use_one_core() -> None:
         os.environ[f"{library}_NUM_THREADS"] = "1"
     for slows_numpy in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
         os.environ.pop(slows_numpy, None)
+
+
+def use_this_checkout() -> None:
+    sys.path.append(str(ROOT / "python"))
+    os.environ["RLSTAB_LIBRARY"] = str(ROOT / "build/librlstab.so")
 
 
 def processor_name() -> str:
@@ -38,13 +48,19 @@ def main() -> None:
         parser.error(f"unknown job {min(unknown)}: the jobs are {', '.join(JOBS)}")
 
     use_one_core()
-    print(f"{processor_name()}, one core, seed {arguments.seed}")
-    for name in arguments.jobs or JOBS:
-        job = importlib.import_module(f"jobs.{name}")
-        print(f"\n{name}: {job.__doc__}")
-        print(f"{'':40}{'baseline':>10}{'rlstab':>10}{'ratio':>8}  target")
-        for comparison in job.compare(arguments.seed):
-            print(comparison, flush=True)
+    use_this_checkout()
+    names = arguments.jobs or JOBS
+    jobs = [importlib.import_module(f"jobs.{name}") for name in names]
+    print(f"Processor times on one core ({processor_name()}), with seed {arguments.seed}.\n")
+    print(HEADER)
+    for name, job in zip(names, jobs):
+        print(f"| **{name}** | | | | |")
+        for row in job.compare(arguments.seed):
+            print(row, flush=True)
+    print()
+    for name, job in zip(names, jobs):
+        method = f"- **{name}**: {' '.join(str(job.__doc__).split())}"
+        print(textwrap.fill(method, 100, subsequent_indent="  ", break_on_hyphens=False))
 
 
 if __name__ == "__main__":

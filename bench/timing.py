@@ -2,31 +2,49 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from math import isfinite
 from resource import RUSAGE_CHILDREN, getrusage
 from statistics import geometric_mean
 from time import process_time
 
+HEADER = "| job | alternative | its time | rlstab's | ratio |\n| --- | --- | --- | --- | --- |"
+UNITS = (1.0, "s"), (1e-3, "ms"), (1e-6, "µs"), (1e-9, "ns")
+
+
+def rounded(number: float) -> str:
+    return f"{float(f'{number:.2g}'):,g}"
+
+
+def duration(spent: float) -> str:
+    if not isfinite(spent):
+        return "unfinished"
+    size, unit = next((pair for pair in UNITS if spent >= pair[0]), UNITS[-1])
+    return f"{rounded(spent / size)} {unit}"
+
 
 @dataclass
-class Comparison:
-    """The costs of the same work, and the least ratio between them that the project aims at."""
+class Row:
+    """The seconds that each side takes for the same work, in one or more cases."""
 
     name: str
-    baseline: float
-    product: float
-    target: float | None = None
+    alternative: str
+    theirs: Sequence[float]  # empty where there is no alternative
+    ours: Sequence[float]
 
     def __str__(self) -> str:
-        ratio = self.baseline / self.product
-        row = f"{self.name:40}{self.baseline:10.3g}{self.product:10.3g}{ratio:8.2f}"
-        if self.target is None:
-            return row
-        return f"{row}{self.target:8g}  {'met' if ratio >= self.target else 'MISSED'}"
+        times = (" / ".join(map(duration, side)) for side in (self.theirs, self.ours))
+        ratios = " / ".join(f"{float(f'{a / b:.3g}'):,g}" for a, b in zip(self.theirs, self.ours))
+        return f"| {' | '.join((self.name, self.alternative, *times, ratios))} |"
 
 
-def mean_of(name: str, rows: Sequence[Comparison], target: float) -> Comparison:
-    baseline = geometric_mean(row.baseline for row in rows)
-    return Comparison(name, baseline, geometric_mean(row.product for row in rows), target)
+def row_of(name: str, alternative: str, cases: Sequence[tuple[float, float]]) -> Row:
+    return Row(name, alternative, [case[0] for case in cases], [case[1] for case in cases])
+
+
+def mean_of(name: str, rows: Sequence[Row]) -> Row:
+    theirs = [geometric_mean(case) for case in zip(*(row.theirs for row in rows))]
+    ours = [geometric_mean(case) for case in zip(*(row.ours for row in rows))]
+    return Row(name, rows[0].alternative, theirs, ours)
 
 
 def processor_time() -> float:
@@ -35,20 +53,37 @@ def processor_time() -> float:
     return process_time() + children.ru_utime + children.ru_stime
 
 
-def seconds(work: Callable[[], object], repeats: int = 1) -> float:
-    """The least of several timings, since other processes only ever add to one."""
-    spent = []
-    for _ in range(repeats):
-        began = processor_time()
-        work()
-        spent.append(processor_time() - began)
+def once(work: Callable[[], object]) -> float:
+    began = processor_time()
+    work()
+    return processor_time() - began
+
+
+def seconds(work: Callable[[], object], enough: float = 1.0, most_runs: int = 25) -> float:
+    """The least of the timings that fit in `enough` seconds, since noise only ever adds to one."""
+    spent = [once(work)]
+    while sum(spent) < enough and len(spent) < most_runs:
+        spent.append(once(work))
     return min(spent)
 
 
-def seconds_per_step(run: Callable[[int], object], enough: float = 1.0) -> float:
+def seconds_per_step(run: Callable[[int], object], enough: float = 0.6) -> float:
     """Lengthens the run until it takes `enough` seconds, after a first call that may compile."""
     run(10)
     steps = 10**5
-    while (spent := seconds(lambda: run(steps))) < enough:  # noqa: B023
+    while (spent := once(lambda: run(steps))) < enough:  # noqa: B023
         steps = int(steps * min(30, 1.3 * enough / spent))
     return spent / steps
+
+
+def side_by_side(
+    theirs: Callable[[], object], ours: Callable[[], object], agree: Callable[..., object]
+) -> tuple[float, float]:
+    """Times both, and hands their answers to `agree`, which raises if they differ."""
+    answers: dict[str, object] = {}
+    times = (
+        seconds(lambda: answers.update(theirs=theirs())),
+        seconds(lambda: answers.update(ours=ours())),
+    )
+    agree(answers["theirs"], answers["ours"])
+    return times

@@ -1,10 +1,10 @@
-"""seconds to a proved gap of 1e-8, by rlstab's whole process. The baseline is tjsr 1.0.7.1, as
-recorded under Octave with GLPK on another machine; under MATLAB it is much faster, so compare the
-vertices and linear programs too (tjsr's / rlstab's). Random pairs stand beside the time allowed."""
+"""The whole process, to a proved gap of 1e-8. The times of tjsr 1.0.7.1 alone are not taken side by
+side: they were recorded on another machine, under Octave with GLPK, and under MATLAB it is much
+faster. So the counts of vertices and linear programs are given too, as tjsr's : rlstab's."""
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
 from statistics import median_high
 from typing import Any
@@ -13,52 +13,46 @@ import numpy as np
 
 import product
 from arrays import Array
-from timing import Comparison, mean_of, seconds
+from timing import Row, mean_of, row_of, seconds
 
 CASES = Path(__file__).resolve().parents[2] / "tests/data/jsr"
 NOT_INVARIANT = {"jcg-6-1"}  # tjsr's polytope there proves nothing
 
 
-@dataclass
-class CountedComparison(Comparison):
-    counts: str = ""
-
-    def __str__(self) -> str:
-        return f"{super().__str__():76}  {self.counts}"
-
-
-def solve(path: Path, repeats: int) -> tuple[float, Any]:
+def solve(path: Path) -> tuple[float, Any]:
     """The time is infinite if the bounds do not close."""
     results = []
-    spent = seconds(lambda: results.append(product.run_program("jsr", path, {})), repeats)
+    spent = seconds(lambda: results.append(product.run_program("jsr", path, {})), most_runs=3)
     return spent if results[0]["within_tolerance"] else np.inf, results[0]
 
 
-def published(path: Path, tjsr: dict[str, Any]) -> Comparison:
-    spent, result = solve(path, 3)
-    counts = ", ".join(
-        f"{tjsr[key]} / {result[key]} {name}"
-        for key, name in (("vertices", "vertices"), ("linear_programs", "LPs"))
-    )
-    return CountedComparison(path.stem, tjsr["seconds"], spent, 5, counts)
-
-
-def random_pairs(name: str, pairs: Array, allowed: float) -> Comparison:
-    spent = []
-    for pair in pairs:
-        with product.archive(matrices=pair) as path:
-            spent.append(solve(path, 1)[0])
-    return Comparison(f"{name}, median of {len(pairs)}", allowed, median_high(spent), 1)
-
-
-def compare(seed: int) -> Iterator[Comparison]:
-    rows = []
+def published() -> Iterator[Row]:
+    rows, counts = [], []
     for path in sorted(CASES.glob("*.json")):
         tjsr = json.loads(path.read_text())["tjsr"]
         if tjsr["finished"] and path.stem not in NOT_INVARIANT:
-            rows.append(published(path, tjsr))
-            yield rows[-1]
-    yield mean_of("geometric mean", rows, 20)
+            spent, result = solve(path)
+            rows.append(row_of(path.stem, "tjsr", [(tjsr["seconds"], spent)]))
+            counts.append([(tjsr[key], result[key]) for key in ("vertices", "linear_programs")])
+    vertices, programs = (f"{a:,} : {b:,}" for a, b in np.sum(counts, 0))
+    yield mean_of(
+        f"geometric mean of {len(rows)} published sets (vertices {vertices}, programs {programs})",
+        rows,
+    )
+    worst = min(rows, key=lambda row: row.theirs[0] / row.ours[0])
+    yield replace(worst, name=f"their least ratio, on `{worst.name}`")
+
+
+def random_pairs(name: str, pairs: Array) -> Row:
+    spent = []
+    for pair in pairs:
+        with product.archive(matrices=pair) as path:
+            spent.append(solve(path)[0])
+    return Row(f"{name}, median of {len(pairs)}", "", [], [median_high(spent)])
+
+
+def compare(seed: int) -> Iterator[Row]:
+    yield from published()
     rng = np.random.default_rng(seed)
-    yield random_pairs("gaussian-14", rng.normal(size=(9, 2, 14, 14)), 60)
-    yield random_pairs("nonnegative-1000", rng.random((3, 2, 1000, 1000)), 10)
+    yield random_pairs("Gaussian pairs of size 14", rng.normal(size=(9, 2, 14, 14)))
+    yield random_pairs("nonnegative pairs of size 1,000", rng.random((3, 2, 1000, 1000)))

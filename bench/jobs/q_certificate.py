@@ -1,15 +1,15 @@
-"""seconds to certify linear Q-learning, by rlstab's whole process with its proof."""
+"""The whole process of `check` on linear Q-learning, with its proof. CVXPY only solves the
+program."""
 
 from collections.abc import Iterator
 
 import product
 import workloads
 from baselines.q_certificate import family, margin
-from timing import Comparison, seconds
+from timing import Row, row_of, seconds
 
 STEP = 0.1
 OPTIONS = {"algorithm": "q-learning", "step-size": str(STEP), "mean": "true"}
-LARGE_SECONDS = 10
 
 
 def proof_seconds(states: int, features: int, seed: int) -> float:
@@ -19,15 +19,15 @@ def proof_seconds(states: int, features: int, seed: int) -> float:
         def prove() -> None:
             assert product.run_program("check", path, OPTIONS)["proved"]
 
-        return seconds(prove, 3)
+        return seconds(prove)
 
 
-def compare(seed: int) -> Iterator[Comparison]:
-    for features, target in (4, None), (8, 50):
-        modes = family(workloads.random_mdp(50, 4, 3, seed, features=features, skew=1), STEP)
-        baseline = seconds(lambda: margin(*modes))  # noqa: B023
-        ours = proof_seconds(50, features, seed)
-        yield Comparison(f"50 states, {features} features, by cvxpy", baseline, ours, target)
-    yield Comparison(
-        "1000 x 16, against the limit", LARGE_SECONDS, proof_seconds(1000, 16, seed), 1
-    )
+def timed(features: int, seed: int) -> tuple[float, float]:
+    modes = family(workloads.random_mdp(50, 4, 3, seed, features=features, skew=1), STEP)
+    return seconds(lambda: margin(*modes)), proof_seconds(50, features, seed)
+
+
+def compare(seed: int) -> Iterator[Row]:
+    cases = [timed(features, seed) for features in (4, 8)]
+    yield row_of("50 states, 4 / 8 features", "CVXPY, Clarabel", cases)
+    yield Row("1,000 states, 16 features", "", [], [proof_seconds(1000, 16, seed)])

@@ -1,40 +1,67 @@
-"""seconds for the region over eta, by rlstab's whole process, an exact one's proof included."""
+"""The package's `region`, from arrays, unproved unless it is exact. The models with features are
+those of **check**. A grid has 50 points and a root finder, and may miss a narrow window."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
-import product
+import rlstab
 import workloads
 from arrays import Array
+from baselines.mean_dynamics import crossings
 from baselines.region import by_hurwitz, by_zeros
-from timing import Comparison, seconds
+from mdps import FAMILIES, Mdp, mdp
+from timing import Row, row_of, side_by_side
 
-OPTIONS = {"algorithm": "differential-td", "over": "eta"}
-
-
-def floating(name: str, p: Array, d: Array, target: float | None = None) -> Comparison:
-    with product.archive(P=p, sampling=d) as path:
-
-        def stable_ends() -> list[float]:
-            stable = product.run_program("region", path, OPTIONS)["stable"]
-            return [part[end] for part in stable for end in ("lower", "upper") if part[end]]
-
-        np.testing.assert_allclose(stable_ends(), by_zeros(p, d), rtol=1e-6, err_msg=name)
-        return Comparison(name, seconds(lambda: by_zeros(p, d), 3), seconds(stable_ends, 3), target)
+agree = partial(np.testing.assert_allclose, rtol=1e-6)
 
 
-def exact(name: str, p: Array, d: Array, target: float) -> Comparison:
-    with product.model_file(workloads.chain_model(p, d)) as path:
-
-        def prove() -> None:
-            assert product.run_program("region", path, {**OPTIONS, "exact": "true"})["proved"]
-
-        return Comparison(name, seconds(lambda: by_hurwitz(p, d)), seconds(prove, 3), target)
+def inner_ends(region: rlstab.Result, highest: float = np.inf) -> list[float]:
+    ends = (end for part in region.stable for end in (part.lower, part.upper))
+    return [end for end in ends if end and end < highest]
 
 
-def compare(seed: int) -> Iterator[Comparison]:
-    yield floating("windowed-200, by_zeros", *workloads.windowed_chain(200, seed))
-    yield floating("windowed-1000, by_zeros", *workloads.windowed_chain(1000, seed), target=4)
-    yield floating("cycle-1000, by_zeros", *workloads.uneven_cycle(1000, seed), target=1)
-    yield exact("rational-60, exact, by_hurwitz", *workloads.rational_chain(60, seed), target=50)
+def floating(p: Array, d: Array) -> tuple[float, float]:
+    model = {"P": p, "sampling": d}
+    return side_by_side(
+        lambda: by_zeros(p, d),
+        lambda: inner_ends(rlstab.region(model, "differential-td", over="eta", proof="off")),
+        agree,
+    )
+
+
+def exact(p: Array, d: Array) -> tuple[float, float]:
+    model = workloads.chain_model(p, d)
+
+    def prove() -> list[float]:
+        region = rlstab.region(model, "differential-td", over="eta", exact=True)
+        assert region.proved
+        return inner_ends(region)
+
+    def are_roots(roots: list[float], ends: list[float]) -> None:
+        assert all(np.isclose(roots, end).any() for end in ends)
+
+    return side_by_side(lambda: by_hurwitz(p, d), prove, are_roots)
+
+
+def with_features(m: Mdp, rule: str, over: str, highest: float) -> tuple[float, float]:
+    return side_by_side(
+        lambda: crossings(m, over),
+        lambda: inner_ends(rlstab.region(m.keys, rule, over=over, proof="off"), highest),
+        agree,
+    )
+
+
+def compare(seed: int) -> Iterator[Row]:
+    name, zeros = "`differential-td` over eta", "NumPy, by zeros"
+    cases = [floating(*workloads.windowed_chain(states, seed)) for states in (100, 1000)]
+    yield row_of(f"{name}, 100 / 1,000 states with a window", zeros, cases)
+    cases = [floating(*workloads.uneven_cycle(states, seed)) for states in (100, 1000)]
+    yield row_of("the same, a cycle", zeros, cases)
+    cases = [exact(*workloads.rational_chain(states, seed)) for states in (6, 50)]
+    yield row_of("the same, exact and proved, 6 / 50 states", "FLINT, by Hurwitz", cases)
+    models = [mdp(shape, seed) for shape in FAMILIES["sparse, features"]]
+    for rule, over, highest in ("td", "discount", 1), ("tdc", "eta", 1e6):
+        cases = [with_features(m, rule, over, highest) for m in models]
+        yield row_of(f"`{rule}` over {over}, sparse, features", "SciPy, a grid", cases)

@@ -1,16 +1,18 @@
-"""seconds for the first end of `region --over step-size`, by rlstab's whole process, unproved."""
+"""The largest safe step of linear TD, by the package's `region --over step-size`, unproved, with
+200 states and 20 features. ARPACK, inside a root finder, finds one end and has its set-up left out;
+rlstab also rules out an unstable window below that end."""
 
 from collections.abc import Iterator
+from copy import copy
+from functools import partial
 
 import numpy as np
 
-import product
+import rlstab
 import workloads
 from arrays import Model
 from baselines.second_moment import Moments, first_end
-from timing import Comparison, seconds
-
-OPTIONS = {"algorithm": "td", "over": "step-size", "proof": "off"}
+from timing import Row, row_of, side_by_side
 
 
 def linear_model(successors: int, seed: int, discount: float = 0.9, offset: float = 0) -> Model:
@@ -20,22 +22,17 @@ def linear_model(successors: int, seed: int, discount: float = 0.9, offset: floa
     return model | {"target": [0.4, 0.6], "features": features.round(4).tolist()}
 
 
-def timed(name: str, model: Model, iid: bool = False) -> Comparison:
-    moments, ends = Moments(model, iid), []
-    with product.model_file(model) as path:
-
-        def by_rlstab() -> None:
-            options = OPTIONS | ({"iid": "true"} if iid else {})
-            ends.append(product.run_program("region", path, options)["stable"][0]["upper"])
-
-        baseline = seconds(lambda: ends.append(first_end(moments)))
-        row = Comparison(name, baseline, seconds(by_rlstab, 2), None if iid else 2)
-    np.testing.assert_allclose(ends, ends[0], rtol=1e-6, err_msg=name)
-    return row
+def timed(keys: Model, iid: bool = False) -> tuple[float, float]:
+    moments, model = Moments(keys, iid), rlstab.Model(**keys)
+    return side_by_side(
+        lambda: first_end(copy(moments)),  # a copy, or the next run would start from the answer
+        lambda: rlstab.region(model, "td", over="step-size", iid=iid, proof="off").stable[0].upper,
+        partial(np.testing.assert_allclose, rtol=1e-6),
+    )
 
 
-def compare(seed: int) -> Iterator[Comparison]:
-    yield timed("5 successors, ARPACK", linear_model(5, seed))
-    yield timed("5 successors, correlated, ARPACK", linear_model(5, seed, 0.99, offset=2))
-    yield timed("150 successors, ARPACK", linear_model(150, seed))
-    yield timed("5 successors, independent, ARPACK", linear_model(5, seed), iid=True)
+def compare(seed: int) -> Iterator[Row]:
+    few, many = linear_model(5, seed), linear_model(150, seed)
+    yield row_of("a trajectory, 5 / 150 successors", "ARPACK", [timed(few), timed(many)])
+    yield row_of("correlated features", "ARPACK", [timed(linear_model(5, seed, 0.99, offset=2))])
+    yield row_of("independent samples", "ARPACK", [timed(few, iid=True), timed(many, iid=True)])

@@ -5,6 +5,7 @@
 #include "check/parts.h"
 #include "linear/modes.h"
 #include "linear/spectrum.h"
+#include "switching/perron.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -177,12 +178,44 @@ static const char *put_evidence(const checking *c) {
                       subject, eigenvalue, put_mode_states(c), time_words(c));
 }
 
-void check_linear_require_size(job *job, const problem *p, size_t size) {
+/* TD and emphatic TD on a discounted table only ever average, so their slowest mode is real. */
+static bool has_perron_mode(const problem *p) {
+    return problem_is_discounted_table(p) && !p->rule->has_second_weights && !p->rule->is_custom;
+}
+
+/* Finds that mode without the others. False unless it surely decays, and leads at this step. */
+static bool find_perron_mode(const matrix *a, double step, double entry_size, modes *found) {
+    if (!a->rows || step * largest_magnitude(matrix_diagonal(a)->entries, a->rows) > 1)
+        return false;
+    job_mark_t mark = job_mark(a->algebra.job);
+    perron_bounds growth = perron_bounds_of_matrix(a);
+    job_release(a->algebra.job, mark);
+    double rate = -(growth.lower + growth.upper) / 2;
+    *found = (modes){STABLE, .leading = rate, .margin = rate - step * rate * rate / 2};
+    return growth.upper < -1e-12 * entry_size && growth.upper - growth.lower < 1e-8 * rate;
+}
+
+static void require_every_mode(job *job, const problem *p, size_t size) {
     if (size > SPECTRUM_MAX_SIZE)
         job_fail(job, RLSTAB_TOO_LARGE,
                  "%s: check needs every eigenvalue for %zu weights, and the limit is %d%s",
                  p->model->source, size, SPECTRUM_MAX_SIZE,
                  is_differential_table(p) ? "; `rlstab region --over eta` does not" : "");
+}
+
+void check_linear_require_size(job *job, const problem *p, size_t size) {
+    if (!has_perron_mode(p))
+        require_every_mode(job, p, size);
+}
+
+static modes modes_of_dynamics(job *job, const problem *p, const dynamics *mean, double step) {
+    const matrix *a = dynamics_matrix(mean, p->settings.eta);
+    double entry_size = matrix_norm(a) + matrix_norm(mean->uncancelled);
+    modes found;
+    if (has_perron_mode(p) && isfinite(entry_size) && find_perron_mode(a, step, entry_size, &found))
+        return found;
+    require_every_mode(job, p, mean->size);
+    return modes_of_matrix(a, step, entry_size);
 }
 
 verdict check_linear(prover *pr, const dynamics *mean) {
@@ -198,8 +231,7 @@ verdict check_linear(prover *pr, const dynamics *mean) {
         c.has_classes = over_eta.classes > 1;
         c.modes = modes_of(c.pencil, p->settings.eta.value);
     } else {
-        const matrix *a = dynamics_matrix(mean, p->settings.eta);
-        c.modes = modes_of_matrix(a, c.step, matrix_norm(a) + matrix_norm(mean->uncancelled));
+        c.modes = modes_of_dynamics(job, p, mean, c.step);
     }
     verdict proved = prove_linear_point(pr, mean, c.modes.verdict);
     c.is_faint = proved != UNDECIDED && proved != c.modes.verdict;

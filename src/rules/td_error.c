@@ -1,6 +1,7 @@
 #include "rules/td_error.h"
 
 #include "algebra/power.h"
+#include "algebra/sparse_solve.h"
 #include "model/tables.h"
 
 #include <math.h>
@@ -16,8 +17,9 @@ static transitions bootstrapped(const problem *p, transitions step) {
 bool *bootstrap_states(job *job, const problem *p) {
     const model *m = p->model;
     bool *follows = NEW(job, bool, m->states), restarts = false;
-    for (size_t i = 0; i < p->chain->pair_count; i++)
+    for (size_t i = 0, found = 0; i < p->chain->pair_count && found < m->states; i++)
         for (size_t k = m->first[p->chain->pairs[i]]; k < m->first[p->chain->pairs[i] + 1]; k++) {
+            found += !follows[m->next[k]] && !model_done(m, k);
             follows[m->next[k]] |= !model_done(m, k);
             restarts |= model_done(m, k) && p->has_reward_rate;
         }
@@ -59,12 +61,25 @@ static td_error start_error(const problem *p, feature_span span) {
     return (td_error){dynamics_on_span(p, span), .unit = span.unit};
 }
 
-static void subtract_own_value(td_error *error, const matrix *features, matrix *reward) {
+/* Where every weight moves, the coordinates are the weights, and neither of these needs a copy. */
+static matrix *on_basis(const dynamics *mean, matrix *m) {
+    return mean->size == m->columns ? m : matrix_multiply(m, mean->basis);
+}
+
+static matrix *at_coordinates(const dynamics *mean, matrix *m) {
+    return mean->size == m->columns ? m : matrix_pick_columns(m, mean->coordinates, mean->size);
+}
+
+static void subtract_own_value(td_error *error, matrix *features, matrix *reward) {
     const dynamics *mean = error->mean;
     error->reward = reward;
-    error->features = matrix_pick_columns(features, mean->coordinates, mean->size);
-    error->slope = error->own_value = matrix_multiply(features, mean->basis);
+    error->features = at_coordinates(mean, features);
+    error->slope = error->own_value = on_basis(mean, features);
     error->constant = matrix_subtract(reward, matrix_multiply(features, mean->origin));
+}
+
+static matrix *among(matrix *moves, const uint32_t *states, size_t count) {
+    return count == moves->columns ? moves : matrix_pick_columns(moves, states, count);
 }
 
 static td_error state_error_on(algebra algebra, const problem *p, feature_span moving) {
@@ -76,17 +91,20 @@ static td_error state_error_on(algebra algebra, const problem *p, feature_span m
     error.weights = clock_weights(p, state_distribution(algebra, c));
     transitions step = bootstrapped(p, state_transitions(algebra, c, model_target));
     /* Several steps need a trajectory, which reaches only visited states. */
-    reward_chain span = reward_chain_power(
-        (reward_chain){matrix_pick_columns(step.next, reached, count), step.reward},
-        p->settings.n_step);
-    subtract_own_value(&error, feature_matrix(algebra, &p->features, c->states, c->state_count),
-                       span.reward);
-    matrix *next =
-        matrix_multiply(span.moves, feature_matrix(algebra, &p->features, reached, count));
-    error.next_features = matrix_pick_columns(next, mean->coordinates, mean->size);
+    reward_chain span = {among(step.next, reached, count), step.reward};
+    if (p->settings.n_step > 1)
+        span = reward_chain_power(
+            (reward_chain){matrix_pick_columns(step.next, reached, count), step.reward},
+            p->settings.n_step);
+    matrix *features = feature_matrix(algebra, &p->features, c->states, c->state_count);
+    subtract_own_value(&error, features, span.reward);
+    matrix *next = matrix_multiply(
+        span.moves,
+        count == c->state_count ? features : feature_matrix(algebra, &p->features, reached, count));
+    error.next_features = at_coordinates(mean, next);
     error.moves = among_visited(c, step.next);
     next = matrix_scale(problem_parameter(algebra, p, OPTION_DISCOUNT), next);
-    error.slope = matrix_subtract(error.slope, matrix_multiply(next, mean->basis));
+    error.slope = matrix_subtract(error.slope, on_basis(mean, next));
     error.constant = matrix_add(error.constant, matrix_multiply(next, mean->origin));
     return error;
 }
@@ -104,7 +122,7 @@ static void list_choices(algebra algebra, const problem *p, const uint32_t *stat
         mean->first_choice[g + 1] = count;
     }
     matrix *choices = feature_matrix(algebra, &p->features, mean->choice_pair, count);
-    mean->choices = matrix_multiply(choices, mean->basis);
+    mean->choices = on_basis(mean, choices);
     mean->choice_offset = matrix_multiply(choices, mean->origin);
 }
 
@@ -118,7 +136,7 @@ static td_error pair_error_on(algebra algebra, const problem *p, feature_span mo
     const uint32_t *states = next_states(algebra.job, p, nullptr, &error.mean->groups);
     list_choices(algebra, p, states, error.mean);
     error.greedy = matrix_scale(problem_parameter(algebra, p, OPTION_DISCOUNT),
-                                matrix_pick_columns(step.next, states, error.mean->groups));
+                                among(step.next, states, error.mean->groups));
     return error;
 }
 
@@ -142,16 +160,17 @@ td_error error_of_weights(algebra algebra, const problem *p) {
 matrix *accumulate_backward(const problem *p, const td_error *error, const matrix *decay,
                             const matrix *b) {
     algebra algebra = b->algebra;
-    if (error->moves->rows > LONGEST_TRACED_CHAIN)
+    bool may_stay_sparse = algebra.field == DOUBLES && b->columns <= LONGEST_TRACED_CHAIN;
+    if (error->moves->rows > LONGEST_TRACED_CHAIN && !may_stay_sparse)
         job_fail(algebra.job, RLSTAB_TOO_LARGE,
-                 "%s: the mean of a trace or an emphasis is limited to %d visited states, and "
-                 "there are %zu",
+                 "%s: a table's mean trace, and an exact trace or emphasis, are limited to %d "
+                 "visited states, and there are %zu",
                  p->model->source, LONGEST_TRACED_CHAIN, error->moves->rows);
     matrix *kept = matrix_subtract(matrix_identity(algebra, error->moves->rows),
                                    matrix_scale(decay, error->moves));
     /* A last column of ones gives the inverse's norm, by which it magnifies rounding errors. */
     const matrix *sum =
-        matrix_solve(matrix_transpose(kept), matrix_beside(b, matrix_ones(algebra, b->rows, 1)));
+        sparse_solve(matrix_transpose(kept), matrix_beside(b, matrix_ones(algebra, b->rows, 1)));
     if (!sum)
         job_fail(algebra.job, RLSTAB_NUMERICAL_FAILURE,
                  "%s: the trace decays too slowly for its mean to be computed", p->model->source);

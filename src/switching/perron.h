@@ -17,3 +17,6 @@ typedef struct perron_bounds {
 
 /* With `diagonal` in place of the family's base. The size must be positive. */
 perron_bounds perron_bounds_of(job *job, const family *f, const double *diagonal);
+/* For the one generator -a. The bounds are infinite if `a` has a positive entry off its diagonal.
+ */
+perron_bounds perron_bounds_of_matrix(const matrix *a);

@@ -121,11 +121,17 @@ double rational_nearest(const fmpq_t rational) {
     const fmpz *denominator = fmpq_denref(rational);
     if (fmpz_bits(numerator) <= 53 && fmpz_bits(denominator) <= 53)
         return fmpz_get_d(numerator) / fmpz_get_d(denominator);
-    arf_t nearest;
-    arf_init(nearest);
-    arf_set_fmpq(nearest, rational, 53, ARF_RND_NEAR);
-    double value = arf_get_d(nearest, ARF_RND_NEAR);
-    arf_clear(nearest);
+    /* A subnormal has fewer than 53 bits, so only the last step may round to the nearest. Before
+     * that, a bit far below the others stands for any remainder. */
+    arf_t cut, remainder;
+    arf_init(cut);
+    arf_init(remainder);
+    if (arf_set_fmpq(cut, rational, 64, ARF_RND_DOWN))
+        arf_mul_2exp_si(remainder, cut, -64);
+    arf_add(cut, cut, remainder, 128, ARF_RND_DOWN);
+    double value = arf_get_d(cut, ARF_RND_NEAR);
+    arf_clear(cut);
+    arf_clear(remainder);
     return value;
 }
 

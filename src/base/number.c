@@ -99,9 +99,9 @@ static const char *parse_fraction(const char *text, size_t significant, const ch
 }
 
 static bool is_shortest(scanned found, double value) {
-    if (found.significant > WORD_DIGITS || !isnormal(value))
+    if (found.significant > WORD_DIGITS || !isfinite(value))
         return false;
-    if (found.significant <= DBL_DIG) /* no two of these round to the same double */
+    if (found.significant <= DBL_DIG && isnormal(value)) /* no two of these round alike */
         return true;
     decimal given = decimal_trimmed(found.size), shortest = decimal_of_double(value);
     return given.digits == shortest.digits && given.exponent == shortest.exponent;

@@ -52,6 +52,16 @@ static void shortest_decimals_are_pythons(void **) {
     assert_string_equal(shortest_decimal(1e23, buffer), "1e+23");
 }
 
+static void subnormals_are_read_like_other_numbers(void **) {
+    number found;
+    assert_null(number_parse("-20000000000000005e-324/1", &found));
+    assert_true(found.value == strtod("-20000000000000005e-324", nullptr));
+    assert_null(number_parse("5e-324", &found));
+    assert_null(found.text);
+    assert_null(number_parse("4e-324", &found));
+    assert_non_null(found.text);
+}
+
 JOB_TEST(a_double_means_its_shortest_decimal) {
     uint64_t seed = 1;
     char buffer[SHORTEST_SIZE];
@@ -158,6 +168,7 @@ int main() {
     const struct CMUnitTest tests[] = {cmocka_unit_test(text_is_read_exactly),
                                        cmocka_unit_test(malformed_text_is_refused),
                                        cmocka_unit_test(shortest_decimals_are_pythons),
+                                       cmocka_unit_test(subnormals_are_read_like_other_numbers),
                                        cmocka_unit_test(a_double_means_its_shortest_decimal),
                                        cmocka_unit_test(printing_agrees_with_the_c_library),
                                        cmocka_unit_test(reading_agrees_with_the_c_library),

@@ -1,4 +1,5 @@
 #include "base/job_state.h"
+#include "base/thread_exit.h"
 #include "base/utf8.h"
 
 #include <math.h>
@@ -43,6 +44,7 @@ rlstab_status job_try(job *job, job_body *body, void *data) {
 const char *job_message(const job *job) { return job->message; }
 
 static rlstab_status run_to_end(job *job, job_body *body, void *data) {
+    free_caches_at_thread_exit();
     locale_t outer = uselocale(job->context->locale);
     rlstab_status status = job_try(job, body, data);
     job_release(job, 0);

@@ -5,6 +5,7 @@
 #include "progress.h"
 #include "threads.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,7 +14,7 @@
 #include <malloc.h>
 #endif
 
-enum { EXIT_INTERRUPTED = 128 + SIGINT };
+enum { EXIT_INTERRUPTED = 128 + SIGINT, EXIT_UNREAD = 128 + SIGPIPE };
 
 static rlstab_context *_Atomic running;
 static volatile sig_atomic_t interrupted;
@@ -49,6 +50,14 @@ static rlstab_status compute(rlstab_context *context, const arguments *given,
     return status;
 }
 
+/* The cause of the first failure to write standard output, or 0. */
+static int flush_output() {
+    static int cause;
+    if (!cause && (fflush(stdout) != 0 || ferror(stdout)))
+        cause = errno;
+    return cause;
+}
+
 static rlstab_status print(rlstab_context *context, const arguments *given,
                            const rlstab_value *result) {
     bool json = given->json || (given->command->operand_gives_json && given->operand);
@@ -57,6 +66,7 @@ static rlstab_status print(rlstab_context *context, const arguments *given,
         rlstab_render(context, result, json ? RLSTAB_AS_JSON : RLSTAB_AS_TEXT, &text);
     if (status == RLSTAB_OK && *text)
         printf("%s%s", text, text[strlen(text) - 1] == '\n' ? "" : "\n");
+    flush_output();
     free(text);
     return status;
 }
@@ -107,6 +117,9 @@ static void keep_freed_memory() {
 int main(int count, char **words) {
     threads_start();
     keep_freed_memory();
+    /* As failed writes, these unwind, which removes any half-written files. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
     arguments given = arguments_read(count ? words + 1 : words);
     int status = EXIT_SUCCESS;
     if (given.help)
@@ -115,9 +128,10 @@ int main(int count, char **words) {
         puts("rlstab " RLSTAB_VERSION);
     else
         status = answer(&given);
-    if (fflush(stdout) != 0 || ferror(stdout)) {
-        perror("rlstab: cannot write to standard output");
-        return EXIT_REFUSED;
-    }
-    return status;
+    int cause = flush_output();
+    if (cause == EPIPE) /* as after `| head`, which needs no message */
+        return EXIT_UNREAD;
+    if (cause)
+        fprintf(stderr, "rlstab: cannot write to standard output: %s\n", strerror(cause));
+    return cause ? EXIT_REFUSED : status;
 }

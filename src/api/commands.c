@@ -75,6 +75,7 @@ static void fill_from_problem(job *job, const call *c, value *result) {
         problem_describe(job, p, result);
         c->on_problem(job, p, result);
     }
+    job_poll(job); /* a search that a cancel cut short must not pass for one that found nothing */
     picture *draw = figure_is_wanted(&s) ? picture_for(c, p, result) : nullptr;
     if (draw)
         add_figure(draw, (scene){job, .model = m, .problem = p}, result, file);
@@ -92,6 +93,7 @@ static void fill_inspection(job *job, const call *c, value *result) {
 static void fill_search(job *job, const call *c, value *result) {
     settings s = settings_parse(job, c->command, c->options);
     command_search(job, model_of(job, c, &s), &s, result);
+    job_poll(job);
 }
 
 static void fill_rules(job *, const call *, value *result) { command_rules(result); }

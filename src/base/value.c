@@ -82,10 +82,10 @@ static void free_tree(tree *t) {
 
 static void free_owned_tree(void *owner, size_t) { free_tree(*(tree **)owner); }
 
-static value *with_members(value *container, tree *t) {
-    container->members = take(t, sizeof(members));
-    container->members->tree = t;
-    return container;
+static members *no_members(tree *t) {
+    members *none = take(t, sizeof *none);
+    none->tree = t;
+    return none;
 }
 
 value *value_new(job *job) {
@@ -96,7 +96,8 @@ value *value_new(job *job) {
     *t = (tree){.job = job, .owner = owner, .chunk_bytes = FIRST_CHUNK};
     value *root = take(t, sizeof *root);
     root->kind = RLSTAB_OBJECT;
-    return with_members(root, t);
+    root->members = no_members(t);
+    return root;
 }
 
 void value_free(value *root) { job_free(root->members->tree->job, root->members->tree->owner); }
@@ -110,17 +111,19 @@ void rlstab_result_free(rlstab_value *result) {
 
 value *value_member(value *object, const char *key) { return (value *)rlstab_get(object, key); }
 
+/* Callers take their memory first, so that a tree is still whole after a failure. */
 static value *put(value *parent, const char *key, rlstab_kind kind) {
     members *siblings = parent->members;
     tree *t = siblings->tree;
     value *item = key ? value_member(parent, key) : nullptr;
     if (!item) {
         if (siblings->count == siblings->capacity) {
-            siblings->capacity = siblings->capacity ? 2 * siblings->capacity : 6;
-            value **items = take(t, siblings->capacity * sizeof(value *));
+            size_t capacity = siblings->capacity ? 2 * siblings->capacity : 6;
+            value **items = take(t, capacity * sizeof(value *));
             for (size_t i = 0; i < siblings->count; i++)
                 items[i] = siblings->items[i];
             siblings->items = items;
+            siblings->capacity = capacity;
         }
         item = take(t, sizeof *item);
         item->key = keep_text(t, key);
@@ -195,18 +198,23 @@ double *put_array(value *parent, const char *key, const double *data, size_t cou
     return copy;
 }
 
-value *put_list(value *parent, const char *key) {
-    return with_members(put(parent, key, RLSTAB_LIST), parent->members->tree);
+static value *put_container(value *parent, const char *key, rlstab_kind kind) {
+    members *none = no_members(parent->members->tree);
+    value *container = put(parent, key, kind);
+    container->members = none;
+    return container;
 }
 
+value *put_list(value *parent, const char *key) { return put_container(parent, key, RLSTAB_LIST); }
+
 value *put_object(value *parent, const char *key) {
-    return with_members(put(parent, key, RLSTAB_OBJECT), parent->members->tree);
+    return put_container(parent, key, RLSTAB_OBJECT);
 }
 
 void put_copy(value *parent, const char *key, const value *source) {
     rlstab_kind kind = rlstab_kind_of(source);
     if (kind == RLSTAB_LIST || kind == RLSTAB_OBJECT) {
-        put_members(with_members(put(parent, key, kind), parent->members->tree), source);
+        put_members(put_container(parent, key, kind), source);
     } else if (kind == RLSTAB_ARRAY) {
         put_array(parent, key, source->array->data, rlstab_count(source));
     } else if (kind == RLSTAB_TEXT) {

@@ -16,7 +16,8 @@ struct output {
 };
 
 [[noreturn]] static void fail_on(job *job, const char *path, const char *action) {
-    job_fail(job, RLSTAB_FILE_ERROR, "%s: cannot %s: %s", path, action, strerror(errno));
+    job_fail(job, errno == ENOMEM ? RLSTAB_NO_MEMORY : RLSTAB_FILE_ERROR, "%s: cannot %s: %s", path,
+             action, strerror(errno));
 }
 
 const char *file_label(const char *path) {

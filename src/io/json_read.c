@@ -27,7 +27,7 @@ static void count_lines(parser *p, size_t until) {
         p->line += p->text.data[p->counted] == '\n';
 }
 
-/* Unwinding through YAJL is safe: its whole state hangs from the handle, which the job frees. */
+/* Unwinding through YAJL is safe: all its memory is the job's. */
 [[noreturn]] static void refuse(parser *p, rlstab_status status, const char *cause) {
     count_lines(p, yajl_get_bytes_consumed(p->handle));
     job_fail(p->job, status, "%s, line %zu: %s", p->source, p->line, cause);
@@ -141,9 +141,7 @@ static const char *place_in_lists(const parser *p) {
 
 [[noreturn]] static void refuse_syntax(parser *p) {
     char cause[200];
-    unsigned char *message = yajl_get_error(p->handle, 0, nullptr, 0);
-    snprintf(cause, sizeof cause, "%s", message ? (char *)message : "");
-    yajl_free_error(p->handle, message);
+    snprintf(cause, sizeof cause, "%s", (char *)yajl_get_error(p->handle, 0, nullptr, 0));
     size_t length = strcspn(cause, "\n");
     cause[length - (length && cause[length - 1] == '.')] = '\0';
     size_t at = yajl_get_bytes_consumed(p->handle);
@@ -159,10 +157,10 @@ static const char *place_in_lists(const parser *p) {
                       near));
 }
 
-static void free_handle(void *block, size_t) {
-    if (((parser *)block)->handle)
-        yajl_free(((parser *)block)->handle);
-}
+/* YAJL does not check its allocations, so it takes the job's. */
+static void *take(void *job, size_t size) { return job_alloc(job, size, 1); }
+static void *resize(void *job, void *old, size_t size) { return job_resize(job, old, size, 1); }
+static void give_back(void *job, void *block) { job_free(job, block); }
 
 static bool precedes_value(char c) { return c == ',' || c == '[' || c == '{'; }
 
@@ -200,8 +198,8 @@ value *json_parse(job *job, bytes text, const char *source) {
                  "%s: past the limit of 16 million values in JSON; use arrays", source);
     value *root = value_new(job);
     job_mark_t mark = job_mark(job);
-    parser *p = job_alloc_cleared_by(job, 1, sizeof *p, free_handle);
-    *p = (parser){job, source, text, yajl_alloc(&CALLBACKS, nullptr, p), .line = 1, .root = root};
+    parser *p = &(parser){job, source, text, .line = 1, .root = root};
+    p->handle = yajl_alloc(&CALLBACKS, &(yajl_alloc_funcs){take, resize, give_back, job}, p);
     yajl_config(p->handle, yajl_allow_comments, 1);
     if (yajl_parse(p->handle, (unsigned char *)text.data, text.size) != yajl_status_ok)
         refuse_syntax(p);

@@ -124,11 +124,21 @@ typedef struct splitter {
 
 static void free_splitter(void *block, size_t) { csv_free(&((splitter *)block)->parser); }
 
+/* Typeset tables have U+2212 for a minus. */
+static char *with_plain_minus(char *cell) {
+    static const char MINUS[] = "\u2212";
+    size_t length = strlen(MINUS);
+    if (strncmp(cell, MINUS, length) != 0 || !isdigit((unsigned char)cell[length]))
+        return cell;
+    cell[length - 1] = '-';
+    return cell + length - 1;
+}
+
 static void on_cell(void *text, size_t length, void *data) {
     splitter *s = data;
     if (!length && csv_get_delim(&s->parser) == ' ')
         return;
-    const char *cell = length ? memcpy(s->unused, text, length) : "";
+    const char *cell = length ? with_plain_minus(memcpy(s->unused, text, length)) : "";
     s->unused += length + 1;
     s->row.cells[s->row.count++] = cell;
     s->table.has_decimal_comma |=
@@ -189,11 +199,12 @@ csv_table table_parse(job *job, bytes text, const char *source) {
         length = line_length(text.data + at); /* 0 at a NUL */
         s->row.line++;
         require_utf8(s, text.data + at, length);
-        if (csv_parse(&s->parser, text.data + at, length, on_cell, on_row, s) != length)
-            table_fail(&s->table, &s->row,
-                       csv_error(&s->parser) == CSV_EPARSE
-                           ? "this is neither JSON nor CSV: a quote stands in the middle of a cell"
-                           : csv_strerror(csv_error(&s->parser)));
+        if (csv_parse(&s->parser, text.data + at, length, on_cell, on_row, s) == length)
+            continue;
+        if (csv_error(&s->parser) != CSV_EPARSE)
+            job_fail(job, RLSTAB_NO_MEMORY, "%s: out of memory for a cell", source);
+        table_fail(&s->table, &s->row,
+                   "this is neither JSON nor CSV: a quote stands in the middle of a cell");
     }
     if (csv_fini(&s->parser, on_cell, on_row, s))
         table_fail(&s->table, &s->row, "the file ends inside a quoted cell");

@@ -14,6 +14,8 @@ foreach(source ${TEST_SOURCES})
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
 
+target_link_options(test_faults PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)
+
 find_library(CSDP sdp REQUIRED)
 target_link_libraries(test_sdp PRIVATE ${CSDP})
 

@@ -55,6 +55,7 @@ def columns(text, order):
         CLEAN.replace("\n", "\r"),
         CLEAN.replace(",", ";").replace(".", ","),
         CLEAN.replace(",", "\t"),
+        CLEAN.replace("-", "\N{MINUS SIGN}"),
         CLEAN.replace(",", "  "),
         CLEAN.replace(",", " , ").replace("0.9", '"0,9"'),
         "Ports, 2020\n\n" + CLEAN.replace("\n", ",,\n,,,\n\n"),

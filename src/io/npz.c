@@ -9,7 +9,7 @@
 #include <unistd.h>
 #include <zip.h>
 
-enum { MOST_ARRAYS = 200, LARGEST_PIPED_ARCHIVE = 2000000000 };
+enum { MOST_ARRAYS = 200, LARGEST_PIPED_ARCHIVE = 256000000 };
 static const char SUFFIX[] = ".npy";
 
 static size_t read_plain(const npy_stream *stream, void *buffer, size_t size) {

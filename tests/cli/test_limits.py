@@ -115,13 +115,21 @@ CASES = {
         "5000000",
         lambda: '{"transitions": [], "states": [' + '"",' * 5_000_000 + '""]}',
     ),
+    "csv-states": ("inspect input", "limit of 5000000", lambda: "0,0,5000000,1"),
     "pairs": ("inspect input", "50000000 pairs", arrays(states=10**6, actions=51, transitions=0)),
     "number": (f"check example:cycle-8 {DTD} --eta 0." + "1" * 3999, "4000 characters", None),
+    "json-number": ("inspect input", "4000 char", lambda: '{"P": [[0.' + "9" * 3999 + "]]}"),
+    "csv-number": ("inspect input", "4000 char", lambda: "s,to,p\n0,0,0." + "9" * 3999),
     "range": (f"check example:cycle-8 {DTD} --eta 1e309", "range of a double", None),
     "schedule": (f"check example:cycle-8 {DTD} --step-size 1" + "*1" * 100, "200 char", None),
     "n-step": (f"check example:cycle-8 {DTD} --n-step 1001", "at most 1000", None),
     "n-step-sparse": (f"region input {DTD} --n-step 2 --over eta", "6000", ring(6001, 1, 190)),
     "features": (f"check input {TD} --features random:4001", "4000", ring(3)),
+    "trace": (
+        f"simulate input {TD} --lambda 0.5 --mean --step-size 0.1 --steps 1",
+        "6000 visited",
+        ring(6001),
+    ),
     "steps": (f"{RUN} --steps 1000000000000001", "at most 1e+15", None),
     "cells": (
         f"{RUN} --steps 1 --sweep eta={counting(101)} --sweep regularization={counting(100)}",
@@ -211,6 +219,13 @@ def test_past_the_limit(name, tmp_path):
     assert (process.returncode, process.stdout) == (2, "")
     assert cause in process.stderr
     assert list(tmp_path.iterdir()) == []
+
+
+def test_an_archive_in_a_pipe_past_the_limit():
+    line, archive = command_line("inspect", "-"), b"PK\3\4".ljust(256_000_001)
+    process = subprocess.run(line, input=archive, preexec_fn=cap_memory, capture_output=True)
+    assert (process.returncode, process.stdout) == (2, b"")
+    assert b"limit of 256 MB" in process.stderr
 
 
 def test_commas_in_strings_and_comments_are_no_values():

@@ -34,10 +34,14 @@ static size_t records_up_to(const experiment *e, uint64_t last) {
 
 bool course_is_possible(const experiment *e, const course *c) {
     uint64_t steps = e->first->settings.steps;
-    return c->recorded_step <= c->step &&
-           (c->finished ? c->step <= steps
-                        : c->step > 0 && c->step < next_recorded_step(e, c->recorded_step)) &&
-           (!e->most_records || c->record_count <= records_up_to(e, c->recorded_step));
+    uint64_t last = c->recorded_step;
+    if (c->step > steps || last > c->step ||
+        (e->most_records && c->record_count != records_up_to(e, last)))
+        return false;
+    if (c->finished)
+        return last == c->step && (c->overflowed || c->step == steps);
+    return c->step > 0 && c->step < next_recorded_step(e, last) &&
+           (last == 0 || next_recorded_step(e, last - 1) == last);
 }
 
 static size_t record_width(const experiment *e) {

@@ -4,8 +4,10 @@ python tests/fuzz/seeds.py FOLDER
 """
 
 import io
+import itertools
 import json
 import shlex
+import struct
 import subprocess
 import sys
 from pathlib import Path
@@ -111,8 +113,14 @@ def certificate():
             Path(folder, "proof").unlink()
 
 
+def checkpoint():
+    """An experiment's number, and an edit that adds 1 to a word of its checkpoint."""
+    for experiment, place in itertools.product(range(11), range(1, 400, 21)):
+        yield struct.pack("<BHBQ", experiment, place, 2, 1)
+
+
 if __name__ == "__main__":
-    for seeds in model, number, schedule, npy, table, certificate:
+    for seeds in model, number, schedule, npy, table, certificate, checkpoint:
         corpus = Path(sys.argv[1], seeds.__name__, "corpus")
         corpus.mkdir(parents=True, exist_ok=True)
         for index, seed in enumerate(seeds()):

@@ -116,9 +116,18 @@ static const char *put_eigenvalue(const checking *c) {
 }
 
 static const char *put_stable_step(const checking *c) {
-    double longest = c->modes.longest_step;
+    double longest = c->modes.longest_step, sure = c->modes.sure_step;
     if (longest == 0)
         return "Shorter steps may not help, since the ODE was not found stable.";
+    if (sure == 0)
+        return "Short enough steps are stable, but rounding hides where they end.";
+    if (!longest_step_is_sharp(&c->modes)) {
+        put_number(c->result, "largest_stable_step_at_least", sure);
+        return job_format(c->job,
+                          "With these parameters the averaged update is stable for steps up to at "
+                          "least %.9g; a sampled run may need much shorter ones.",
+                          sure);
+    }
     put_number(c->result, "largest_stable_step", longest);
     return job_format(
         c->job,

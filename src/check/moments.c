@@ -36,21 +36,36 @@ static double rounded_down(double step) {
     return floor(step / unit * (1 - 1e-7)) * unit;
 }
 
+/* An edge is where the probes seem to change, which cancellation may have moved. */
+static bool is_confirmed(const moment_path *path, const moment_edge *edge) {
+    return edge->is_sharp &&
+           (edge->inside->verdict == STABLE ||
+            path_probe(path, edge->at * (1 - 1e-7), edge->inside, nullptr)->verdict == STABLE);
+}
+
+static double last_sure_step(const moment_cover *cover) {
+    size_t last = 0;
+    while (last + 1 < cover->count && cover->knots[last + 1]->verdict == STABLE)
+        last++;
+    return cover->knots[last]->at;
+}
+
 static void advise_on_step(job *job, const moments *m, probe *hint, value *result) {
     *m->work = FIGURE_WORK;
-    safe_steps safe = first_stable_steps(&(moment_path){m, .varies = ALONG_STEP}, hint);
+    moment_path path = {m, .varies = ALONG_STEP};
+    safe_steps safe = first_stable_steps(&path, hint);
     if (!safe.cover.count) {
         prefix_text(job, result, "advice",
                     "The mean ODE is stable, so try a much shorter or a decaying step.");
         return;
     }
-    double end = safe.edge.is_sharp ? safe.edge.at : safe.cover.knots[safe.cover.count - 1]->at;
-    put_number(result, safe.edge.is_sharp ? "largest_safe_step" : "largest_safe_step_at_least",
-               end);
+    bool is_sharp = is_confirmed(&path, &safe.edge);
+    double end = is_sharp ? safe.edge.at : last_sure_step(&safe.cover);
+    put_number(result, is_sharp ? "largest_safe_step" : "largest_safe_step_at_least", end);
     put_text(result, "advice",
              "Every step up to %.6g keeps the second moments bounded%s. The noise is large near "
              "that end, so stay well below it.",
-             rounded_down(end), safe.edge.is_sharp ? "" : ", and some longer ones may");
+             rounded_down(end), is_sharp ? "" : ", and some longer ones may");
 }
 
 static void explain(job *job, const problem *p, const moment_growth *g, verdict of_run,

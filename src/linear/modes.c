@@ -13,6 +13,7 @@
 
 /* A's own band reaches this far below its norm, and each other band this far round its shift. */
 static const double FIRST_BAND = 1e-6, HALF_BAND = 1e-3;
+static const double SHARP = 1e-7; /* relative: how near the longest step a sure one confirms it */
 
 typedef struct band {
     double shift;  /* 0 for A itself */
@@ -95,14 +96,26 @@ static double margin_of(const pencil *p, double complex value) {
     return creal(value) - p->step * cabs(value) * cabs(value) / 2;
 }
 
+/* In terms of the band's own spectrum. */
+static double complex nearest_on_boundary(const pencil *p, const band *b, mode m) {
+    double complex factor = 1 - p->step * m.value;
+    double complex nearest =
+        m.value - 2 * margin_of(p, m.value) / (1 + cabs(factor)) * (factor / cabs(factor));
+    return b->shift > 0 ? b->shift / (nearest + b->shift) : nearest;
+}
+
 static bool may_be_on_boundary(const pencil *p, const band *b, mode m) {
     double margin = margin_of(p, m.value);
     if (margin > cabs(m.value) / 100 && (b->shift > 0 || cabs(m.value) > FIRST_BAND * b->centre))
         return false;
-    double complex factor = 1 - p->step * m.value;
-    double complex nearest = m.value - 2 * margin / (1 + cabs(factor)) * (factor / cabs(factor));
-    return spectrum_may_reach(p->job, b->spectrum, m.index,
-                              b->shift > 0 ? b->shift / (nearest + b->shift) : nearest);
+    return spectrum_may_reach(p->job, b->spectrum, m.index, nearest_on_boundary(p, b, m));
+}
+
+/* The first unstable mode decides the verdict alone, so it gets the dearer test too. */
+static bool is_doubtful(const pencil *p, const band *b, mode m, const modes *so_far) {
+    return may_be_on_boundary(p, b, m) ||
+           (!so_far->unstable && margin_of(p, m.value) < 0 &&
+            spectrum_may_be_carried(p->job, b->spectrum, m.index, nearest_on_boundary(p, b, m)));
 }
 
 /* The sign of an eigenvalue that rounding could have moved off the axis says nothing. */
@@ -112,14 +125,39 @@ static bool surely_decays(const pencil *p, const band *b, mode m) {
     return creal(m.value) > 1e-7 * cabs(m.value) && !may_be_on_boundary(&ode, b, m);
 }
 
+/* A step short of `end`, and at most `most`, at which rounding cannot hide the mode's growth. */
+static double sure_step(const pencil *p, const band *b, mode m, double end, double most) {
+    pencil shorter = *p;
+    for (double gap = SHARP / 2; gap < 1; gap *= 10) {
+        shorter.step = fmin(most, end * (1 - gap));
+        if (!may_be_on_boundary(&shorter, b, m))
+            return shorter.step;
+    }
+    return 0;
+}
+
+static void limit_steps(const pencil *p, const band *b, mode m, bool is_stable, modes *all) {
+    double size = cabs(m.value);
+    double end = surely_decays(p, b, m) ? 2 * (creal(m.value) / size) / size : 0;
+    all->longest_step = fmin(all->longest_step, end);
+    if (end == 0)
+        all->sure_step = 0;
+    else if (all->sure_step > 0 && !is_stable)
+        all->sure_step = sure_step(p, b, m, end, all->sure_step);
+}
+
+bool longest_step_is_sharp(const modes *all) {
+    return all->sure_step >= (1 - SHARP) * all->longest_step;
+}
+
 /* Returns whether the mode is the least stable so far. */
 static bool count_mode(const pencil *p, const band *b, mode m, bool doubtful, modes *all) {
     double complex value = m.value;
-    double size = cabs(value), cosine = creal(value) / size, margin = margin_of(p, value);
+    double margin = margin_of(p, value);
     all->doubtful += doubtful;
     all->unstable += !doubtful && margin < 0;
     if (all->longest_step > 0)
-        all->longest_step = fmin(all->longest_step, surely_decays(p, b, m) ? 2 * cosine / size : 0);
+        limit_steps(p, b, m, !doubtful && margin > 0, all);
     if (margin >= all->margin)
         return false;
     all->margin = margin;
@@ -139,7 +177,7 @@ static double judge_band(const pencil *p, const band *b, size_t *done, size_t wa
         bool after_gap = size < (1 - 1e-5) * previous;
         if (after_gap && size < floor)
             break;
-        bool doubtful = may_be_on_boundary(p, b, m);
+        bool doubtful = is_doubtful(p, b, m, all);
         if (after_gap && doubtful && fabs(log10(size / b->centre)) > 2) {
             next = size;
             break;
@@ -159,7 +197,7 @@ modes modes_of(const pencil *p, double eta) {
     spectrum_require_size(p->job, p->size);
     job_require_memory(p->job, 3.0 * sizeof(double) * (double)(p->size * p->size),
                        "finding eigenvalues");
-    modes all = {.margin = INFINITY, .longest_step = INFINITY};
+    modes all = {.margin = INFINITY, .longest_step = INFINITY, .sure_step = p->step};
     all.vector = NEW(p->job, double complex, p->size);
     size_t done = 0, wanted = p->size - (p->classes > 1 ? p->classes - 1 : 0);
     for (double shift = 0; done < wanted;) {
@@ -178,7 +216,7 @@ modes modes_of(const pencil *p, double eta) {
 
 modes modes_of_matrix(const matrix *a, double step, double entry_size) {
     pencil p = {a->algebra.job, a->rows, .step = step};
-    modes all = {STABLE, .margin = INFINITY, .longest_step = INFINITY};
+    modes all = {STABLE, .margin = INFINITY, .longest_step = INFINITY, .sure_step = step};
     if (!a->rows)
         return all;
     band b = {0, entry_size, spectrum_of(p.job, a)};
@@ -186,7 +224,7 @@ modes modes_of_matrix(const matrix *a, double step, double entry_size) {
     size_t leading = 0;
     for (size_t i = 0; i < a->rows; i++) {
         mode m = {b.spectrum->values[i], i};
-        if (count_mode(&p, &b, m, may_be_on_boundary(&p, &b, m), &all))
+        if (count_mode(&p, &b, m, is_doubtful(&p, &b, m, &all), &all))
             leading = i;
     }
     all.vector = spectrum_vector(p.job, b.spectrum, leading, RIGHT_VECTOR);

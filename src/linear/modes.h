@@ -14,7 +14,11 @@ typedef struct modes {
     double margin;
     double complex *vector; /* its right eigenvector, of length 1 */
     double longest_step;    /* just the steps below this are stable; 0 if none surely is */
+    double sure_step;       /* at most the given step: stable in spite of rounding; or 0 */
 } modes;
+
+/* Whether `sure_step` confirms `longest_step` to seven digits. */
+bool longest_step_is_sharp(const modes *all);
 
 modes modes_of(const pencil *p, double eta);
 /* Of any A, whose entries are rounded sums of terms that are about `entry_size` in norm. */

@@ -119,11 +119,16 @@ double complex *spectrum_vector(job *job, const spectrum *s, size_t index, vecto
     return vector;
 }
 
+static bool is_exposed(const schur_form *f, size_t index) {
+    return index + 1 < (size_t)f->low || index >= (size_t)f->high;
+}
+
 /* The backward error times the condition number |x| |y| / |y* x|. It is sharp for a simple
- * eigenvalue, and too large, even infinite, for one in a cluster. */
+ * eigenvalue, and too large, even infinite, for one in a cluster. It is too small for one that
+ * lies within the reach of a worse-conditioned cluster. */
 static double first_order_error(job *job, const spectrum *s, size_t index) {
     const schur_form *f = s->schur;
-    if (index + 1 < (size_t)f->low || index >= (size_t)f->high)
+    if (is_exposed(f, index))
         return 4 * DBL_EPSILON * cabs(s->values[index]) + (s->backward_error - f->rounding);
     lapack_int n = core_size(f);
     size_t place = index + 1 - (size_t)f->low;
@@ -168,7 +173,9 @@ double spectrum_error(job *job, const spectrum *s, size_t index) {
     for (size_t i = 0; i < s->count; i++)
         if (i != index)
             gap = fmin(gap, cabs(s->values[i] - s->values[index]));
-    if (error <= gap / 4 || error <= 4 * s->backward_error)
+    bool seems_simple = error <= gap / 4 || error <= 4 * s->backward_error;
+    if (seems_simple && (is_exposed(s->schur, index) || error == 0 ||
+                         !in_pseudospectrum(job, s, s->values[index] + 4 * error)))
         return error;
     /* In a cluster: the first circle that clears the pseudospectrum in four directions. */
     double radius = fmax(2 * s->backward_error, DBL_MIN);
@@ -182,12 +189,20 @@ double spectrum_error(job *job, const spectrum *s, size_t index) {
     return radius;
 }
 
+static bool cluster_reaches(job *job, const spectrum *s, size_t index, double complex point) {
+    /* The midpoint tells this eigenvalue's own reach from that of another one near the point. */
+    return in_pseudospectrum(job, s, point) &&
+           in_pseudospectrum(job, s, (point + s->values[index]) / 2);
+}
+
 bool spectrum_may_reach(job *job, const spectrum *s, size_t index, double complex point) {
     double complex offset = point - s->values[index];
     double error = first_order_error(job, s, index);
     if (cabs(offset) <= fmin(error, s->backward_error))
         return true;
-    /* The midpoint tells this eigenvalue's own reach from that of another one near the point. */
-    return cabs(offset) <= 2 * error && in_pseudospectrum(job, s, point) &&
-           in_pseudospectrum(job, s, point - offset / 2);
+    return cabs(offset) <= 2 * error && cluster_reaches(job, s, index, point);
+}
+
+bool spectrum_may_be_carried(job *job, const spectrum *s, size_t index, double complex point) {
+    return !is_exposed(s->schur, index) && cluster_reaches(job, s, index, point);
 }

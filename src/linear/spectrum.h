@@ -35,3 +35,6 @@ double spectrum_error(job *job, const spectrum *s, size_t index);
 /* Whether the eigenvalue may really lie at `point`. Sharper than spectrum_error for a long Jordan
  * block, whose error is large yet stops short of the point. */
 bool spectrum_may_reach(job *job, const spectrum *s, size_t index, double complex point);
+/* Whether a cluster around the eigenvalue may take it to `point`, though it is well conditioned by
+ * itself. This is dearer than spectrum_may_reach, which overlooks that. */
+bool spectrum_may_be_carried(job *job, const spectrum *s, size_t index, double complex point);

@@ -56,6 +56,41 @@ def test_the_rounding_of_an_emphasis_is_allowed_for():
     assert verdict_at(region, 0.999999 / 11) != "unstable"
 
 
+def test_a_safe_step_that_cancellation_has_moved_is_given_as_a_bound():
+    # The one update multiplies by 1 - step (1 - discount).
+    result = answer("check", loop([1]), algorithm="td", discount=NEARLY_ONE, step_size=1e13)
+    assert "largest_safe_step" not in result
+    assert 2e11 < result["largest_safe_step_at_least"] < 2e12
+
+
+def test_an_eigenvalue_inside_a_wide_cluster_shows_no_growth():
+    # The constant's weights are about 2e11, and rounding scatters all three eigenvalues.
+    moves = [
+        ["2000000000/2888888889", "1/26000000001", "8000000000/26000000001"],
+        ["2000/3143", "1/22001", "8000/22001"],
+        ["4/11", "3/11", "4/11"],
+    ]
+    model = {
+        "states": 3,
+        "transitions": [[s, 0, t, p] for s, row in enumerate(moves) for t, p in enumerate(row)],
+        "sampling": ["1/14", "4/7", "5/14"],
+        "features": [[-3, 4, "-3.000000000002"], [0, 2, -1e-12], [2, 2, "2.000000000002"]],
+    }
+    options = {"algorithm": "differential-td", "eta": "1528824798407/4398046511104"}
+    options |= {"step_size": "1/n", "clock": "local"}
+    assert answer("check", model, **options)["verdict"] == "stable"
+    assert answer("check", model, proof="off", **options)["verdict"] != "unstable"
+
+
+def test_a_longest_step_that_rounding_has_moved_is_given_as_a_bound():
+    options = {"algorithm": "emphatic-td", "step_size": 1, "mean": True}
+    sharp = answer("check", loop([-3, -3, 2]), discount=0.9, **options)
+    assert sharp["largest_stable_step"] == pytest.approx(1 / 11)
+    clouded = answer("check", loop([-3, -3, 2]), discount="0.99999", **options)
+    assert "largest_stable_step" not in clouded
+    assert 0.99 / 11 < clouded["largest_stable_step_at_least"] < 1 / 11
+
+
 @pytest.mark.parametrize("proof", ["auto", "off"])
 def test_a_region_claims_no_eta_past_those_that_it_has_searched(proof):
     options = {"algorithm": "tdrc", "discount": 0.5, "step_size": 2e-8, "proof": proof}

@@ -40,6 +40,9 @@ def judge_linear_advice(rule, result):
     step = constant_step(rule.options)
     if longest := result.get("largest_stable_step"):
         assert verdict(rule.generator, rational(longest) * INSIDE) == "stable", "largest stable"
+        assert verdict(rule.generator, rational(longest) / INSIDE) == "unstable", "not the largest"
+    if sure := result.get("largest_stable_step_at_least"):
+        assert verdict(rule.generator, rational(sure)) == "stable", "a sure step"
     for key in ("largest_safe_step", "largest_safe_step_at_least"):
         if result.get(key):
             parts = moments.operators(rule, rational(result[key]) * INSIDE)

@@ -64,7 +64,8 @@ void checkpoint_restore(job *job, const checkpoint *c, size_t run, group *g, siz
         job_fail(job, RLSTAB_BAD_INPUT,
                  "%s: the checkpoint is from a version of rlstab that runs this differently",
                  c->path);
-    group_restore(g, member, c->experiment->runs[run].course.step, c->states[run].data);
+    if (!group_restore(g, member, c->experiment->runs[run].course.step, c->states[run].data))
+        refuse_damaged_checkpoint(job, c->path);
 }
 
 void checkpoint_write(job *job, checkpoint *c) {

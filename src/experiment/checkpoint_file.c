@@ -27,9 +27,13 @@ typedef struct archive {
              a->path, cause);
 }
 
+void refuse_damaged_checkpoint(job *job, const char *path) {
+    refuse(&(archive){.job = job, .path = path}, "the checkpoint is damaged");
+}
+
 static void require_intact(const archive *a, bool holds) {
     if (!holds)
-        refuse(a, "the checkpoint is damaged");
+        refuse_damaged_checkpoint(a->job, a->path);
 }
 
 static void write_bytes(archive *a, const void *data, size_t size) {

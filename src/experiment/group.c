@@ -73,11 +73,10 @@ void group_save(const group *g, size_t member, void *state) {
         pass_coordinates(fields_saved_to(state), g);
 }
 
-void group_restore(group *g, size_t member, uint64_t step, const void *state) {
-    if (g->sampled) {
-        runner_restore(g->sampled, member, state);
-    } else {
-        pass_coordinates(fields_loaded_from(state), g);
-        mean_run_set_step(g->mean, step);
-    }
+bool group_restore(group *g, size_t member, uint64_t step, const void *state) {
+    if (g->sampled)
+        return runner_restore(g->sampled, member, step, state);
+    pass_coordinates(fields_loaded_from(state), g);
+    mean_run_set_step(g->mean, step);
+    return true;
 }

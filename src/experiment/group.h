@@ -22,4 +22,5 @@ const double *group_coordinates(const group *g); /* of the averaged update */
 
 size_t group_state_size(const group *g);
 void group_save(const group *g, size_t member, void *state);
-void group_restore(group *g, size_t member, uint64_t step, const void *state);
+/* False if no run can be in that state. */
+bool group_restore(group *g, size_t member, uint64_t step, const void *state);

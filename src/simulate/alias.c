@@ -97,7 +97,8 @@ void alias_end_padded_row(alias_builder *builder, size_t row, size_t least_width
 
 alias_table alias_finish(alias_builder *builder) {
     alias_table *table = &builder->table;
-    for (size_t i = 0; i < builder->first; i++)
+    table->slot_count = builder->first;
+    for (size_t i = 0; i < table->slot_count; i++)
         for (int side = 0; side < 2; side++) {
             choice *c = &table->slots[i][side];
             *c = choice_relabelled(table->rows[choice_first_slot(*c)], choice_label(*c));

@@ -25,6 +25,7 @@ typedef struct alias_table {
     uint16_t *cuts;
     double *rests;
     choice *rows; /* for each row, a choice with label 0 that leads to it */
+    size_t slot_count;
 } alias_table;
 
 /* Uses the top of `bits` for the slot, and 16 other bits as the `coin`. */

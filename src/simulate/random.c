@@ -13,6 +13,13 @@ generator generator_of_seed(random_pool *pool, uint64_t seed) {
     return (generator){pool, 0};
 }
 
+bool streams_are_alive(const uint64_t state[4][STREAMS]) {
+    for (size_t i = 0; i < STREAMS; i++)
+        if (!(state[0][i] | state[1][i] | state[2][i] | state[3][i]))
+            return false;
+    return true;
+}
+
 #define ROTATE_LEFT(bits, by) ((bits) << (by) | (bits) >> (64 - (by)))
 
 static const uint64_t BITS_OF_ONE = 0x3ffULL << 52;

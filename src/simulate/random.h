@@ -25,6 +25,8 @@ typedef struct generator {
 } generator;
 
 generator generator_of_seed(random_pool *pool, uint64_t seed);
+/* A generator whose state is zero gives nothing but zeros. */
+bool streams_are_alive(const uint64_t state[4][STREAMS]);
 __attribute__((cold)) void pool_refill(random_pool *pool);
 
 ALWAYS_INLINE uint64_t random_bits(generator *g) {

@@ -240,7 +240,33 @@ void runner_save(const runner *r, size_t member, void *bytes) {
     pass_run(fields_saved_to(bytes), r, member);
 }
 
-void runner_restore(runner *r, size_t member, const void *bytes) {
+static bool may_be_in(const model *m, uint32_t state) {
+    return state < m->states && !m->terminal[state];
+}
+
+/* The loops use these fields as indices, unchecked. */
+static bool run_is_possible(const simulation *sim, const run *r) {
+    const model *m = sim->problem->model;
+    const tape_mark *mark = &r->tape->mark;
+    for (size_t row = 0; row < counted_rows(sim); row++)
+        if ((uint64_t)r->visits[row] > r->step)
+            return false;
+    bool has_trace = sim->engine.learner.room > sim->engine.learner.count;
+    return (has_trace || r->scalars.pending == 0) && r->random.left <= POOL_SIZE &&
+           streams_are_alive(r->random.pool->state) &&
+           tape_mark_is_possible(mark, &sim->engine.walk) &&
+           (!mark->tracks || may_be_in(m, mark->origin)) &&
+           (!r->window || window_is_possible(r->window, m->states)) &&
+           (sim->skipper && !sim->local
+                ? r->reached >= r->step && draw_is_possible(sim->skipper, r->drawn)
+                : may_be_in(m, r->state));
+}
+
+bool runner_restore(runner *r, size_t member, uint64_t step, const void *bytes) {
+    run *now = r->runs + member;
     pass_run(fields_loaded_from(bytes), r, member);
-    tape_redraw(r->runs[member].tape, &r->simulation->engine.walk, &r->runs[member].random);
+    if (now->step != step || now->overflowed || !run_is_possible(r->simulation, now))
+        return false;
+    tape_redraw(now->tape, &r->simulation->engine.walk, &now->random);
+    return true;
 }

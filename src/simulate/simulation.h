@@ -63,7 +63,8 @@ run_status runner_status(const runner *r, size_t member);
 void runner_weights(const runner *r, size_t member, double *weights);
 
 /* A run's whole state as plain bytes, with no pointer and no need for alignment. It may be restored
- * into any member of a started group of an equal simulation. The caller guards against damage. */
+ * into any member of a started group of an equal simulation.
+ * runner_restore gives false for bytes that are no state of a run that goes on from `step`. */
 size_t runner_state_size(const runner *r);
 void runner_save(const runner *r, size_t member, void *bytes);
-void runner_restore(runner *r, size_t member, const void *bytes);
+bool runner_restore(runner *r, size_t member, uint64_t step, const void *bytes);

@@ -69,6 +69,17 @@ static void draw_active_steps(const skipper *s, run *r, uint64_t target, active_
     }
 }
 
+/* It is a choice from past the start row, and leads there just if its step ends an episode. */
+bool draw_is_possible(const skipper *s, choice drawn) {
+    const alias_table *table = &s->table;
+    size_t slot = (UINT64_MAX >> table->rows[START_ROW] % 64) + 1;
+    while (slot < table->slot_count && table->slots[slot][0] != drawn)
+        slot++;
+    uint32_t label = choice_label(drawn);
+    return slot < table->slot_count && same_row(drawn, table->rows[START_ROW]) ==
+                                           (label < IDLE && s->samples[label].next == RESTART);
+}
+
 void skip_globally(job *job, const engine *e, block_loop *loop, const skipper *s, run *r,
                    uint64_t target) {
     active_steps active;

@@ -60,6 +60,8 @@ ALWAYS_INLINE move skipper_move(const skipper *s, uint32_t place, choice *drawn,
     return taken;
 }
 
+/* Whether a run can have stopped at this draw, under a global clock. */
+bool draw_is_possible(const skipper *s, choice drawn);
 void skip_globally(job *job, const engine *e, block_loop *loop, const skipper *s, run *r,
                    uint64_t target);
 

@@ -89,15 +89,27 @@ void tape_redraw(tape *t, const walk *w, generator *g) {
 }
 
 /* Tapes lengthen as a run goes on, so that a short one wastes little. */
-static void draw_next_tape(tape *t, const walk *w, uint32_t state, generator *g) {
-    uint64_t drawn = t->mark.drawn + t->mark.length;
+static tape_mark mark_after(const walk *w, uint64_t drawn, uint32_t state) {
     uint32_t length = SHORTEST_TRACK;
     while (length < longest_track(w) && length < drawn / 8)
         length *= 2;
-    t->mark = (tape_mark){.drawn = drawn,
-                          .origin = state,
-                          .length = length,
-                          .tracks = takes_tracks(w, length) ? TRACKS : 1};
+    return (tape_mark){.drawn = drawn,
+                       .origin = state,
+                       .length = length,
+                       .tracks = takes_tracks(w, length) ? TRACKS : 1};
+}
+
+bool tape_mark_is_possible(const tape_mark *mark, const walk *w) {
+    if (!mark->tracks)
+        return !mark->length && !mark->track && !mark->place;
+    tape_mark planned = mark_after(w, mark->drawn, mark->origin);
+    return w->rows && mark->length == planned.length && mark->tracks == planned.tracks &&
+           mark->track < mark->tracks && mark->place <= mark->length &&
+           streams_are_alive(mark->random);
+}
+
+static void draw_next_tape(tape *t, const walk *w, uint32_t state, generator *g) {
+    t->mark = mark_after(w, t->mark.drawn + t->mark.length, state);
     memcpy(t->mark.random, g->pool->state, sizeof t->mark.random);
     tape_redraw(t, w, g);
 }

@@ -25,4 +25,5 @@ tape *tape_new(job *job, const walk *w);
 /* The next `*count` moves, at least one, of a run that is in `state`. The caller advances
  * `mark.place` past those that it takes. Until the tape is blanked, only this may use `g`. */
 const move *tape_ahead(tape *t, const walk *w, uint32_t state, generator *g, size_t *count);
-void tape_redraw(tape *t, const walk *w, generator *g); /* from its mark alone */
+bool tape_mark_is_possible(const tape_mark *mark, const walk *w); /* but for its origin */
+void tape_redraw(tape *t, const walk *w, generator *g);           /* from its mark alone */

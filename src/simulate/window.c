@@ -31,6 +31,13 @@ void pass_window(fields *f, window *w) {
         pass_sample(f, &w->places[i]);
 }
 
+bool window_is_possible(const window *w, size_t rows) {
+    for (size_t i = 0; i < w->length; i++)
+        if (w->places[i].row >= rows)
+            return false;
+    return w->filled < w->length;
+}
+
 ALWAYS_INLINE sample joined(sample first, sample then) {
     first.reward += then.reward;
     first.ratio *= then.ratio;

@@ -7,6 +7,7 @@
 
 window *window_new(job *job, size_t length);
 void pass_window(fields *f, window *w);
+bool window_is_possible(const window *w, size_t rows);
 void window_clear(window *w);
 /* Takes in one more step. From the nth on, the result spans the last n. */
 sample window_slide(window *w, sample step);

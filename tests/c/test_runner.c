@@ -62,9 +62,11 @@ JOB_TEST(a_group_in_one_go_equals_lone_runs_that_stop_and_move) {
             for (uint64_t step = 0; step < STEPS; turn = 1 - turn) {
                 step = simulation_skips_locally(sim) ? simulation_next_stop(sim, step)
                                                      : step + 1 + step / 7;
-                runner_advance(job, lone[turn], step < STEPS ? step : STEPS);
+                step = step < STEPS ? step : STEPS;
+                runner_advance(job, lone[turn], step);
                 runner_save(lone[turn], 0, bytes);
-                runner_restore(lone[1 - turn], 0, bytes);
+                assert_int_equal(runner_restore(lone[1 - turn], 0, step, bytes),
+                                 !runner_status(lone[turn], 0).overflowed);
             }
             assert_same_run(job, sim->problem->features.count, group, member, lone[turn]);
         }

@@ -106,6 +106,37 @@ def test_a_damaged_checkpoint_is_refused(saved):
     assert "version 2" in refused(saved)
 
 
+# Words from a run's stage on, by docs/checkpoints.md. With three columns, its state starts at 11.
+STEP, STATE, LAST_DRAW, DEFERRED, WORDS_LEFT, GENERATORS, TAPE = 11, 13, 14, 23, 24, 281, 347
+
+
+@pytest.mark.parametrize(
+    ("name", "places", "word"),
+    [
+        ("window", [1, 2], 2**64 - 1),
+        ("window", [STEP], 1),
+        ("window", [STATE], 10**6),
+        ("window", [DEFERRED], 1),
+        ("window", [WORDS_LEFT], 257),
+        ("window", range(GENERATORS, GENERATORS + 32), 0),
+        *(("window", [TAPE + field], 10**6) for field in range(5)),
+        ("window", [-2], 10**6),
+        ("local skipping", [-1], 2**60),
+        ("global skipping", [LAST_DRAW], 2**62),
+    ],
+)
+def test_an_impossible_state_is_refused_despite_its_checksum(name, places, word, tmp_path):
+    path, (model, options) = tmp_path / "saved", LONG[name]
+    options = options | {"steps": 1e14, "checkpoint": path}
+    stop_after_a_write(command_line("simulate", model, **options), path, signal.SIGINT)
+    body = bytearray(path.read_bytes()[:-8])
+    start = 32 + struct.unpack_from("<Q", body, 24)[0]
+    for place in places:
+        struct.pack_into("<Q", body, 8 * place + (len(body) if place < 0 else start), word)
+    path.write_bytes(sealed(body))
+    assert "damaged" in refusal("simulate", model, **options)
+
+
 @pytest.mark.parametrize(
     "change",
     [

@@ -51,9 +51,11 @@ bool gnuplot_run(const char *script, char **picture, size_t *size) {
     FILE *const streams[STREAMS] = {tmpfile(), tmpfile(), tmpfile()};
     bool ready = streams[0] && streams[1] && streams[2] && fputs(script, streams[0]) >= 0 &&
                  fflush(streams[0]) == 0 && fseek(streams[0], 0, SEEK_SET) == 0;
-    int error = ready ? spawn_and_wait(streams) : errno;
-    *picture = error ? nullptr : contents_of(streams[STDOUT_FILENO], size);
-    if (!*picture)
+    int error = ready ? spawn_and_wait(streams) : 0;
+    *picture = ready && !error ? contents_of(streams[STDOUT_FILENO], size) : nullptr;
+    if (!ready)
+        perror("rlstab: cannot write a temporary file for gnuplot");
+    else if (!*picture)
         explain(error ? error : ENOMEM, streams[STDERR_FILENO]);
     for (int i = 0; i < STREAMS; i++)
         if (streams[i])

@@ -19,6 +19,7 @@ enum {
 enum { REMEMBERED = 4096, BEST_RANK = 8 };
 static const double OPERATIONS = 3e9; /* about as many as the search may take */
 static const double CLOSE = 1e-9;     /* a lead, as a part of the largest score */
+static const double SAFETY = 100;     /* a clear lead, over the error of its direction */
 static const double REPEATED = 1e-12; /* a relative distance between eigenvalues */
 static const double RETURN = 0.3;     /* how near an orbit must come back to suggest a cycle */
 
@@ -103,9 +104,13 @@ static size_t next_real(const spectrum *modes, double ceiling) {
     return next;
 }
 
+static bool are_alike(const spectrum *modes, size_t i, size_t index) {
+    return cabs(modes->values[i] / modes->values[index] - 1) < REPEATED;
+}
+
 static bool is_repeated(const spectrum *modes, size_t index) {
     for (size_t i = 0; i < modes->count; i++)
-        if (i != index && cabs(modes->values[i] / modes->values[index] - 1) < REPEATED)
+        if (i != index && are_alike(modes, i, index))
             return true;
     return false;
 }
@@ -140,6 +145,21 @@ static double *real_eigenvector(search *s, const matrix *generator, const spectr
     return unit;
 }
 
+/* About how far v may be from a true eigenvector: near eigenvalues mix their vectors into it. */
+static double vector_error(search *s, const matrix *generator, const spectrum *modes, size_t index,
+                           const double *v) {
+    double gap = INFINITY;
+    for (size_t i = 0; i < modes->count; i++)
+        if (!are_alike(modes, i, index))
+            gap = fmin(gap, cabs(modes->values[i] - modes->values[index]));
+    int size = (int)modes->count;
+    const matrix *image =
+        matrix_multiply(generator, column_of(generator->algebra, v, modes->count));
+    double *residual = matrix_doubles(matrix_dense(image));
+    cblas_daxpy(size, -creal(modes->values[index]), v, 1, residual, 1);
+    return (cblas_dnrm2(size, residual, 1) + spectrum_error(s->job, modes, index)) / gap;
+}
+
 /* Each later factor of a cycle can stretch a factor's rounding error by its whole norm. */
 static bool is_lost_in_product(const search *s, spectrum modes, size_t index, size_t length) {
     modes.backward_error *= pow(1 + s->step * s->speed, (double)length - 1);
@@ -168,7 +188,8 @@ static bool try_policies(search *s, uint32_t *policies, size_t length, double *x
             cblas_dscal((int)f->size, -1, v, 1);
             double lead = least_lead(s, policies, length, v);
             if (lead > -CLOSE && ceiling > 0 && ceiling > spectrum_error(s->job, modes, i)) {
-                bool is_close = lead < CLOSE || is_lost_in_product(s, *modes, i, length);
+                bool is_close = lead < CLOSE + SAFETY * vector_error(s, generator, modes, i, v) ||
+                                is_lost_in_product(s, *modes, i, length);
                 keep_if_better(s, &(witness){length, policies, v, ceiling, is_close,
                                              is_repeated(modes, i),
                                              leads(modes, ceiling, length > 1 ? s->step : 0)});

@@ -129,6 +129,20 @@ def test_rounding_in_a_product_is_no_witness():
     assert answer("check", model, mean=True, proof="off", **options)["verdict"] != "unstable"
 
 
+def test_a_lead_within_the_error_of_its_direction_is_no_witness():
+    # The decay puts all eigenvalues within 2e-6 of each other, and the true leads are about 1e-11.
+    model = {
+        "states": 2,
+        "actions": 2,
+        "transitions": [[0, 0, 1, 1], [0, 1, 0, 1, -1], [1, 0, 1, 1], [1, 1, 1, 1]],
+        "sampling": [[0.5, 0.5], [0, 0]],
+    }
+    options = {"discount": "0.99999999999", "regularization": 300000, "step_size": 0.7}
+    result = answer("check", model, algorithm="q-learning", proof="off", **options)
+    # Where state 0's choice alternates, the true eigenvector has the other action ahead.
+    assert len({policy[0] for policy in result.get("witness", {}).get("policies", [])}) < 2
+
+
 def test_a_region_is_undecided_where_check_refuses_the_reference():
     model = {
         "states": 1,

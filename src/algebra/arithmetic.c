@@ -1,6 +1,8 @@
 /* Matrix operations that are the same loop in every field. */
+#include "algebra/arrays.h"
 #include "algebra/dense.h"
 #include "algebra/scalar.h"
+#include "base/inlining.h"
 
 #include <cblas.h>
 #include <math.h>
@@ -72,8 +74,8 @@ static matrix *multiply_by_dense(const matrix *a, const matrix *b) {
     algebra algebra = a->algebra;
     size_t width = b->columns;
     matrix *product = matrix_zeros(algebra, a->rows, width);
-    if (algebra.field == DOUBLES && width == 1) {
-        matrix_apply(a, 1, b->entries, product->entries);
+    if (algebra.field == DOUBLES) {
+        matrix_apply_to_rows(a, 1, b->entries, width, product->entries);
         return product;
     }
     for (size_t i = 0; i < a->rows; i++)
@@ -295,4 +297,32 @@ double matrix_norm(const matrix *m) { return cblas_dnrm2((int)matrix_stored(m), 
 double matrix_row_length(const matrix *m, size_t row) {
     size_t first = matrix_begin(m, row);
     return cblas_dnrm2((int)(matrix_begin(m, row + 1) - first), matrix_doubles(m) + first, 1);
+}
+
+/* Four rows of x at a time, so that a row of y is seldom stored. */
+EVERY_WIDTH static void apply_sparse_to_rows(const matrix *m, double factor, const double *x,
+                                             size_t width, double *restrict y) {
+    const double *entry = matrix_doubles(m);
+    for (size_t i = 0, k = 0; i < m->rows; i++, y += width) {
+        for (; k + 4 <= m->row_start[i + 1]; k += 4) {
+            const double *a = x + m->column[k] * width, *b = x + m->column[k + 1] * width;
+            const double *c = x + m->column[k + 2] * width, *d = x + m->column[k + 3] * width;
+            for (size_t j = 0; j < width; j++)
+                y[j] += factor * (entry[k] * a[j] + entry[k + 1] * b[j] + entry[k + 2] * c[j] +
+                                  entry[k + 3] * d[j]);
+        }
+        for (; k < m->row_start[i + 1]; k++)
+            for (size_t j = 0; j < width; j++)
+                y[j] += factor * entry[k] * x[m->column[k] * width + j];
+    }
+}
+
+void matrix_apply_to_rows(const matrix *m, double factor, const double *x, size_t width,
+                          double *y) {
+    if (width == 1)
+        matrix_apply(m, factor, x, y);
+    else if (m->column)
+        apply_sparse_to_rows(m, factor, x, width, y);
+    else
+        product_nn(m->rows, width, m->columns, factor, m->entries, x, 1, y);
 }

@@ -88,5 +88,7 @@ matrix *matrix_solve(const matrix *a, const matrix *b);
 
 /* y += factor m x, for doubles. */
 void matrix_apply(const matrix *m, double factor, const double *x, double *y);
+/* The same where x and y have rows of `width` entries. */
+void matrix_apply_to_rows(const matrix *m, double factor, const double *x, size_t width, double *y);
 double matrix_norm(const matrix *m);                   /* Frobenius, for doubles */
 double matrix_row_length(const matrix *m, size_t row); /* Euclidean, for doubles */

@@ -101,21 +101,29 @@ static matrix *by_sparse_elimination(const matrix *laplacian, fill *f) {
     return weights;
 }
 
-/* One damped Gauss-Seidel sweep over the balance equations, then a rescaling to sum 1. */
-static void sweep(const matrix *balance, const double *leaving, double *x) {
+/* One damped Gauss-Seidel sweep of x and of y over the balance equations, then a rescaling of each
+ * to sum 1. */
+static void sweep(const matrix *balance, const double *leaving, double *x, double *y) {
     const double *a = matrix_doubles(balance);
+    int n = (int)balance->rows;
     for (size_t i = 0; i < balance->rows; i++) {
         size_t begin = matrix_begin(balance, i), end = matrix_begin(balance, i + 1);
-        double old = x[i], inflow = 0;
-        x[i] = 0;
-        if (balance->column)
-            for (size_t k = begin; k < end; k++)
-                inflow -= a[k] * x[balance->column[k]];
-        else
-            inflow = -cblas_ddot((int)balance->rows, a + begin, 1, x, 1);
-        x[i] = 0.1 * old + 0.9 * inflow / leaving[i];
+        double old_x = x[i], old_y = y[i], into_x = 0, into_y = 0;
+        x[i] = y[i] = 0;
+        if (balance->column) {
+            for (size_t k = begin; k < end; k++) {
+                into_x -= a[k] * x[balance->column[k]];
+                into_y -= a[k] * y[balance->column[k]];
+            }
+        } else {
+            into_x = -cblas_ddot(n, a + begin, 1, x, 1);
+            into_y = -cblas_ddot(n, a + begin, 1, y, 1);
+        }
+        x[i] = 0.1 * old_x + 0.9 * into_x / leaving[i];
+        y[i] = 0.1 * old_y + 0.9 * into_y / leaving[i];
     }
-    cblas_dscal((int)balance->rows, 1 / cblas_dasum((int)balance->rows, x, 1), x, 1);
+    cblas_dscal(n, 1 / cblas_dasum(n, x, 1), x, 1);
+    cblas_dscal(n, 1 / cblas_dasum(n, y, 1), y, 1);
 }
 
 /* A nearly reducible chain looks settled long before it is, so two runs from far apart must meet in
@@ -133,8 +141,7 @@ static matrix *by_iteration(const matrix *laplacian, double sweeps) {
     size_t met = 0;
     for (int done = 0; done < sweeps && met < n; done++) {
         job_poll(balance->algebra.job);
-        sweep(balance, leaving, x);
-        sweep(balance, leaving, y);
+        sweep(balance, leaving, x, y);
         met = 0;
         while (met < n && fabs(x[met] - y[met]) < 1e-14 * x[met])
             met++;

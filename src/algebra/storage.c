@@ -1,5 +1,6 @@
 /* Making matrices. */
 #include "algebra/scalar.h"
+#include "base/inlining.h"
 
 #include <stdlib.h>
 
@@ -161,10 +162,18 @@ void *builder_entry(matrix_builder *builder, size_t column) {
     return scalar_at(m->algebra, builder->sums, column);
 }
 
+/* Whether the columns are 0, 1, 2 and so on, as those of a dense model are. */
+EVERY_WIDTH static bool counts_up(const uint32_t *columns, size_t count) {
+    uint32_t differences = 0;
+    for (size_t i = 0; i < count; i++)
+        differences |= columns[i] ^ (uint32_t)i;
+    return !differences;
+}
+
 void builder_add_scaled(matrix_builder *builder, const void *factor, const uint32_t *columns,
                         const void *entries, size_t count) {
     algebra algebra = builder->result->algebra;
-    if (!builder->sums && !columns) {
+    if (!builder->sums && (!columns || counts_up(columns, count))) {
         scalars_add_scaled(algebra, builder_entry(builder, 0), factor, entries, count);
         return;
     }
@@ -184,9 +193,25 @@ static int by_column(const void *a, const void *b) {
            (*(const uint32_t *)a < *(const uint32_t *)b);
 }
 
-/* Rows are mostly short or nearly sorted, where insertion is several times faster than qsort. */
+enum { SHORT_ROW = 32, MOST_MOVES = 1000 };
+
+/* Each of the distinct columns goes after as many as are smaller, which takes no branch. */
+EVERY_WIDTH static void sort_short_row(uint32_t *columns, size_t count) {
+    uint32_t given[SHORT_ROW] = {}, places[SHORT_ROW] = {};
+    memcpy(given, columns, count * sizeof *given);
+    for (size_t i = 0; i < count; i++)
+        for (size_t j = 0; j < SHORT_ROW; j++)
+            places[j] += given[i] < given[j];
+    for (size_t i = 0; i < count; i++)
+        columns[places[i]] = given[i];
+}
+
+/* Long rows are often nearly sorted, where insertion is several times faster than qsort. */
 static void sort_columns(uint32_t *columns, size_t count) {
-    enum { MOST_MOVES = 1000 };
+    if (count > 2 && count <= SHORT_ROW) {
+        sort_short_row(columns, count);
+        return;
+    }
     size_t sorted = 1;
     for (size_t moves = 0; sorted < count && moves < MOST_MOVES; sorted++) {
         uint32_t column = columns[sorted];

@@ -59,7 +59,7 @@ labels read_labels(reading *r, model_key key, const char *noun, size_t implied_c
 }
 
 const char *checked_index(job *job, const labels *known, double given, size_t *index) {
-    if (!(given >= 0 && given < (double)known->count && given == floor(given)))
+    if (!(given >= 0 && given < (double)known->count && given == (double)(int64_t)given))
         return job_format(job, "there is no %s %.15g: the indices run from 0 to %zu", known->noun,
                           given, known->count - 1);
     *index = (size_t)given;

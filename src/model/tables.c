@@ -28,7 +28,8 @@ static matrix *policy_matrix(algebra algebra, const chain *c, policy_weight *pol
 typedef struct step_sums {
     matrix_builder *next;
     transitions step;
-    void *probabilities, *rewards, *scratch;
+    void *probabilities, *scratch;
+    void *rewards; /* nullptr leaves the mean rewards at zero */
 } step_sums;
 
 /* The model's own doubles, or else `room` filled with their exact values. */
@@ -63,7 +64,7 @@ static void add_pair(algebra algebra, const model *m, size_t pair, const void *w
             scalar_addmul(algebra, matrix_entry(sums->step.ends, row), factor,
                           scalar_at(algebra, given, to));
     }
-    if (!m->reward.count)
+    if (!sums->rewards)
         return;
     scalar_set_number(algebra, reward, (number){0, nullptr});
     scalars_add_products(algebra, reward, given,
@@ -72,7 +73,7 @@ static void add_pair(algebra algebra, const model *m, size_t pair, const void *w
 }
 
 /* Row i averages the pairs by row i of the sparse `mixture`, which is used up. */
-static transitions mix_pairs(const model *m, const matrix *mixture) {
+static transitions mix_pairs(const model *m, const matrix *mixture, bool with_rewards) {
     algebra algebra = mixture->algebra;
     size_t capacity = 0;
     size_t longest = 0;
@@ -85,8 +86,8 @@ static transitions mix_pairs(const model *m, const matrix *mixture) {
                       {.ends = matrix_zeros(algebra, mixture->rows, 1),
                        .reward = matrix_zeros(algebra, mixture->rows, 1)},
                       scalars_new(algebra, longest),
-                      scalars_new(algebra, longest),
-                      scalars_new(algebra, 2)};
+                      scalars_new(algebra, 2),
+                      with_rewards && m->reward.count ? scalars_new(algebra, longest) : nullptr};
     for (size_t row = 0; row < mixture->rows; row++) {
         for (size_t k = mixture->row_start[row]; k < mixture->row_start[row + 1]; k++)
             add_pair(algebra, m, mixture->column[k], matrix_entry(mixture, k), row, &sums);
@@ -99,11 +100,11 @@ static transitions mix_pairs(const model *m, const matrix *mixture) {
 
 transitions pair_transitions(algebra algebra, const chain *c) {
     return mix_pairs(c->model,
-                     matrix_picker(algebra, c->pairs, c->pair_count, model_pairs(c->model)));
+                     matrix_picker(algebra, c->pairs, c->pair_count, model_pairs(c->model)), true);
 }
 
 transitions state_transitions(algebra algebra, const chain *c, policy_weight *policy) {
-    return mix_pairs(c->model, policy_matrix(algebra, c, policy));
+    return mix_pairs(c->model, policy_matrix(algebra, c, policy), true);
 }
 
 matrix *start_distribution(algebra algebra, const model *m) {
@@ -147,7 +148,7 @@ matrix *state_distribution(algebra algebra, const chain *c) {
             matrix_of_numbers(algebra, &m->sampling, m->states, m->sampling.count / m->states);
         weights = matrix_pick_rows(matrix_row_sums(given), c->states, c->state_count);
     } else {
-        transitions step = state_transitions(algebra, c, model_behavior);
+        transitions step = mix_pairs(m, policy_matrix(algebra, c, model_behavior), false);
         matrix *moves = among_visited(c, step.next);
         /* A state of its own for the restart keeps a sparse chain sparse, and leaves the others'
          * shares in proportion. */

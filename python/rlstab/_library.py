@@ -1,9 +1,9 @@
 """The C library through ctypes: one call at a time, which Ctrl-C can stop."""
 
+import _thread
 import ctypes
 import os
 import sys
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from ctypes import POINTER, c_bool, c_char_p, c_double, c_int, c_size_t, c_void_p
@@ -122,23 +122,25 @@ class _Bar:
 
 def _run_aside(work: Callable[[], None], context: c_void_p, between: Callable[[], None]) -> None:
     """Python handles signals only between bytecodes of the main thread, so that thread waits."""
-    done = threading.Event()
+    running, finished = _thread.allocate_lock(), []
+    running.acquire()
 
     def work_and_tell() -> None:
         try:
             work()
         finally:
-            done.set()
+            finished.append(True)
+            running.release()
 
-    threading.Thread(target=work_and_tell, name="rlstab").start()
+    _thread.start_new_thread(work_and_tell, ())  # a threading.Thread costs as much as a small call
     try:
-        while not done.wait(0.1):
+        while not running.acquire(timeout=0.1):
             between()
     finally:
-        while not done.is_set():
+        while not finished:
             C.rlstab_cancel(context)
             with suppress(KeyboardInterrupt):  # the library still reads the arguments
-                done.wait()
+                running.acquire()
 
 
 def call(

@@ -28,9 +28,9 @@ typedef struct search {
 
 static void run_probe(job *job, void *data) {
     search *s = data;
-    s->probed.verdict =
-        s->method->probe(job, problem_at(job, s->problem, problem_varied(s->problem),
-                                         (number){s->probed.value, nullptr}));
+    s->probed.verdict = s->method->probe(job, s->method->data,
+                                         problem_at(job, s->problem, problem_varied(s->problem),
+                                                    (number){s->probed.value, nullptr}));
 }
 
 /* The verdict of a piece that covers the range; else UNDECIDED. */
@@ -99,7 +99,7 @@ static bool is_settled(search *s, cell c) {
     interval range = {c.low.value, c.high.value, c.low.verdict};
     return covering(s->all, range.lower, range.upper) != UNDECIDED ||
            (range.verdict <= UNSTABLE && range.verdict == c.high.verdict &&
-            pieces_attempt(s->all, range, s->method->propose, s->all));
+            pieces_attempt(s->all, range, s->method->propose, s->method->data));
 }
 
 void pieces_bisect(pieces *all, const bisection *method) {

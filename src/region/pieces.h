@@ -30,10 +30,11 @@ void pieces_attempt_theorem_below(pieces *all, const char *kind);
 
 typedef struct bisection {
     /* The verdict that pieces near this value are likely to get. It may fail. */
-    verdict (*probe)(job *job, const problem *at);
-    piece_proposal *propose; /* its data is the pieces */
-    double tolerance;        /* relative: a narrower gap stays undecided */
-    verdict ignored;         /* this one is not sought; UNDECIDED if both are */
+    verdict (*probe)(job *job, const void *data, const problem *at);
+    piece_proposal *propose;
+    const void *data; /* for both */
+    double tolerance; /* relative: a narrower gap stays undecided */
+    verdict ignored;  /* this one is not sought; UNDECIDED if both are */
 } bisection;
 
 /* Fills what the pieces do not cover yet, the widest gaps first, until the time limit. */

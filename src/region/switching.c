@@ -13,7 +13,7 @@ static const problem *at_value(job *job, const problem *p, double value) {
     return problem_at(job, p, problem_varied(p), (number){value, nullptr});
 }
 
-static verdict probe_for_norm(job *job, const problem *at) {
+static verdict probe_for_norm(job *job, const void *, const problem *at) {
     const dynamics *mean = problem_dynamics((algebra){job, DOUBLES, 0}, at);
     if (is_too_large_to_search(at, mean))
         return UNDECIDED;
@@ -24,7 +24,7 @@ static verdict probe_for_norm(job *job, const problem *at) {
     return has_norm ? STABLE : UNDECIDED;
 }
 
-static verdict probe_for_witness(job *job, const problem *at) {
+static verdict probe_for_witness(job *job, const void *, const problem *at) {
     return propose_witness(job, at, value_new(job)) ? UNSTABLE : UNDECIDED;
 }
 
@@ -75,8 +75,8 @@ finding region_of_switching(prover *pr) {
     job *job = pr->proof.job;
     double kept = WITNESS_SHARE * job_time_left(job);
     job_set_time_limit(job, job_time_left(job) - kept);
-    pieces_bisect(all, &(bisection){probe_for_norm, propose_norm, TOLERANCE, UNSTABLE});
+    pieces_bisect(all, &(bisection){probe_for_norm, propose_norm, all, TOLERANCE, UNSTABLE});
     job_set_time_limit(job, job_time_left(job) + kept);
-    pieces_bisect(all, &(bisection){probe_for_witness, propose_divergence, TOLERANCE, STABLE});
+    pieces_bisect(all, &(bisection){probe_for_witness, propose_divergence, all, TOLERANCE, STABLE});
     return pieces_finish(all);
 }

@@ -1,11 +1,13 @@
 """Seeded MDPs as arrays, in three sizes, which NumPy and the package both take as they are."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 
+import rlstab
 from arrays import Array
 
 ACTIONS, SUCCESSORS, DISCOUNT = 4, 5, 0.9
@@ -35,6 +37,10 @@ class Mdp:
     features: Array | None
     target: Array
     keys: dict[str, Any]  # the same for `rlstab.Model`
+
+    @cached_property
+    def model(self) -> rlstab.Model:
+        return rlstab.Model(**self.keys)
 
 
 def mdp(shape: Shape, seed: int, target: Array = TARGET, of_pairs: bool = False) -> Mdp:

@@ -18,7 +18,7 @@ def rounded(number: float) -> str:
 def duration(spent: float) -> str:
     if not isfinite(spent):
         return "unfinished"
-    size, unit = next((pair for pair in UNITS if spent >= pair[0]), UNITS[-1])
+    size, unit = next((pair for pair in UNITS if spent >= 0.995 * pair[0]), UNITS[-1])
     return f"{rounded(spent / size)} {unit}"
 
 
@@ -59,7 +59,7 @@ def once(work: Callable[[], object]) -> float:
     return processor_time() - began
 
 
-def seconds(work: Callable[[], object], enough: float = 1.0, most_runs: int = 25) -> float:
+def seconds(work: Callable[[], object], enough: float = 0.5, most_runs: int = 25) -> float:
     """The least of the timings that fit in `enough` seconds, since noise only ever adds to one."""
     spent = [once(work)]
     while sum(spent) < enough and len(spent) < most_runs:

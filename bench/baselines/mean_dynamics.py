@@ -52,6 +52,15 @@ def discounted_sum(p: Any, factor: float, b: Array) -> Array:
     return total + following / (1 - factor)
 
 
+def relative_values(p: Any, r: Array) -> Array:
+    """Up to a constant. Their mean plays the reward rate."""
+    n = len(r)
+    if n <= LARGEST_KEPT_DENSE:
+        return np.linalg.solve(np.eye(n) - p + 1 / n, r)
+    system = LinearOperator((n, n), lambda x: x - p @ x + x.mean(), dtype=float)
+    return gmres(system, r, rtol=1e-12, restart=50)[0]
+
+
 def inspect(m: Mdp) -> dict[str, Any]:
     """A chain with no zero has one class and period 1."""
     p, classes, period = chain(m, BEHAVIOR), [1, 1], 1
@@ -130,7 +139,7 @@ def check(m: Mdp, rule: str, decay: float = 0) -> dict[str, Any]:
         first, second, a, last, b = e.gradient(rule)
         growth = -slowest(np.block([[first, second], [a, last]]))
     if is_centred:
-        truth = discounted_sum(e.p, 1 - 1e-9, e.r - e.d @ e.r) if not is_table else solve(a, b)
+        truth = relative_values(e.p, e.r) if not is_table else solve(a, b)
     else:
         truth = discounted_sum(e.p, DISCOUNT, e.r)
     if e.x is None:

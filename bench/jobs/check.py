@@ -1,7 +1,8 @@
-"""The Python package, from arrays to an answer with `proof="off"`, beside NumPy and SciPy on the
-same arrays; the answers must agree. Tables have 5 / 100 / 1,000 states and 4 actions. With
-features, sparse models have 5 / 1,000 / 10,000 states and 2 / 30 / 100 features, and dense ones 5 /
-100 / 1,000 states and 2 / 10 / 30. A sparse model has 5 outcomes an action."""
+"""The Python package with `proof="off"`, beside NumPy and SciPy; the answers must agree. Each side
+starts from the model in its own form, a `Model` or ready matrices; **files** times making those.
+Tables have 5 / 100 / 1,000 states and 4 actions. With features, sparse models have 5 / 1,000 /
+10,000 states and 2 / 30 / 100 features, and dense ones 5 / 100 / 1,000 states and 2 / 10 / 30. A
+sparse model has 5 outcomes an action."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -33,13 +34,13 @@ def agree(theirs: dict[str, Any], ours: rlstab.Result) -> None:
 
 
 def inspected(m: Mdp) -> tuple[float, float]:
-    return side_by_side(lambda: mean_dynamics.inspect(m), lambda: rlstab.inspect(m.keys), agree)
+    return side_by_side(lambda: mean_dynamics.inspect(m), lambda: rlstab.inspect(m.model), agree)
 
 
 def checked(m: Mdp, rule: str, decay: float) -> tuple[float, float]:
     return side_by_side(
         lambda: mean_dynamics.check(m, rule, decay),
-        lambda: rlstab.check(m.keys, rule, lambda_=decay or None, proof="off"),
+        lambda: rlstab.check(m.model, rule, lambda_=decay or None, proof="off"),
         agree,
     )
 
@@ -51,7 +52,7 @@ def q_checked(m: Mdp) -> tuple[float, float]:
 
     return side_by_side(
         lambda: mean_dynamics.check_q_table(m),
-        lambda: rlstab.check(m.keys, "q-learning", proof="off"),
+        lambda: rlstab.check(m.model, "q-learning", proof="off"),
         agree_on_growth,
     )
 

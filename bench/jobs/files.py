@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+from scipy.sparse import csr_array
 
 import rlstab
 from arrays import Array
@@ -56,6 +57,27 @@ def read_archive(m: Mdp, path: Path) -> tuple[float, float]:
     return loading(path, by_numpy)
 
 
+def from_rows(m: Mdp) -> tuple[float, float]:
+    def by_scipy() -> object:
+        state, action, following, chance, reward = m.keys["transitions"].T
+        pair = (state * ACTIONS + action).astype(int)
+        require_sums(m.keys["transitions"])
+        return csr_array((chance, (pair, following.astype(int)))), np.bincount(
+            pair, chance * reward
+        )
+
+    return seconds(by_scipy), seconds(lambda: rlstab.Model(**m.keys))
+
+
+def from_dense(m: Mdp) -> tuple[float, float]:
+    def by_numpy() -> None:
+        p = m.p.copy()
+        assert p.min() >= 0
+        assert abs(p.sum(2) - 1).max() < 1e-6
+
+    return seconds(by_numpy), seconds(lambda: rlstab.Model(**m.keys))
+
+
 def write_json(m: Mdp, path: Path) -> tuple[float, float]:
     model = rlstab.Model(**m.keys)
     return (
@@ -81,6 +103,8 @@ def compare(seed: int) -> Iterator[Row]:
     for m in sparse:
         del m.keys["features"]
     dense = [mdp(shape, seed) for shape in FAMILIES["dense table"]]
+    yield row_of("a model from an array of rows", "`csr_array`", [from_rows(m) for m in sparse])
+    yield row_of("a model from dense arrays", "NumPy, a copy", [from_dense(m) for m in dense])
     with TemporaryDirectory() as directory:
         path = Path(directory) / "file"
         yield row_of("read JSON", "`json.loads`", [read_json(m, path) for m in sparse])

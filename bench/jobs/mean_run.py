@@ -1,6 +1,5 @@
-"""10,000 steps of `simulate --mean` through the package, from the arrays of **check** (with
-features, Q-learning has 5 / 100 / 1,000 states and 2 / 10 / 30 features). Numba's compilation is
-left out."""
+"""10,000 steps of `simulate --mean` through the package, on the models of **check** (with features,
+Q-learning has 5 / 100 / 1,000 states and 2 / 10 / 30 features). Numba's compilation is left out."""
 
 from collections.abc import Callable, Iterator
 
@@ -20,7 +19,7 @@ def timed(m: Mdp, rule: str, loop: Loop) -> tuple[float, float]:
     loop(m, STEP, 1)
     return side_by_side(
         lambda: np.linalg.norm(loop(m, STEP, STEPS)),
-        lambda: rlstab.simulate(m.keys, rule, step_size=STEP, steps=STEPS, mean=True).runs[0].norm,
+        lambda: rlstab.simulate(m.model, rule, step_size=STEP, steps=STEPS, mean=True).runs[0].norm,
         np.testing.assert_allclose,
     )
 

@@ -1,5 +1,5 @@
-"""The package's `region`, from arrays, unproved unless it is exact. The models with features are
-those of **check**. A grid has 50 points and a root finder, and may miss a narrow window."""
+"""The package's `region`, unproved unless it is exact. The models with features are those of
+**check**. A grid has 50 points and a root finder, and may miss a narrow window."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -14,12 +14,13 @@ from baselines.region import by_hurwitz, by_zeros
 from mdps import FAMILIES, Mdp, mdp
 from timing import Row, row_of, side_by_side
 
+LOWEST = 1e-6  # the alternatives seek no end below this
 agree = partial(np.testing.assert_allclose, rtol=1e-6)
 
 
 def inner_ends(region: rlstab.Result, highest: float = np.inf) -> list[float]:
     ends = (end for part in region.stable for end in (part.lower, part.upper))
-    return [end for end in ends if end and end < highest]
+    return [end for end in ends if LOWEST < end < highest]
 
 
 def floating(p: Array, d: Array) -> tuple[float, float]:
@@ -48,7 +49,7 @@ def exact(p: Array, d: Array) -> tuple[float, float]:
 def with_features(m: Mdp, rule: str, over: str, highest: float) -> tuple[float, float]:
     return side_by_side(
         lambda: crossings(m, over),
-        lambda: inner_ends(rlstab.region(m.keys, rule, over=over, proof="off"), highest),
+        lambda: inner_ends(rlstab.region(m.model, rule, over=over, proof="off"), highest),
         agree,
     )
 

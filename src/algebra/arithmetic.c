@@ -292,7 +292,13 @@ void matrix_apply(const matrix *m, double factor, const double *x, double *y) {
     }
 }
 
-double matrix_norm(const matrix *m) { return cblas_dnrm2((int)matrix_stored(m), m->entries, 1); }
+/* The careful sum is several times slower, and needed only where squares leave a double's range. */
+double matrix_norm(const matrix *m) {
+    int count = (int)matrix_stored(m);
+    double squares = cblas_ddot(count, m->entries, 1, m->entries, 1);
+    return squares > 1e-280 && isfinite(squares) ? sqrt(squares)
+                                                 : cblas_dnrm2(count, m->entries, 1);
+}
 
 double matrix_row_length(const matrix *m, size_t row) {
     size_t first = matrix_begin(m, row);

@@ -47,11 +47,11 @@ def exact(p: Array, d: Array) -> tuple[float, float]:
 
 
 def with_features(m: Mdp, rule: str, over: str, highest: float) -> tuple[float, float]:
-    return side_by_side(
-        lambda: crossings(m, over),
-        lambda: inner_ends(rlstab.region(m.model, rule, over=over, proof="off"), highest),
-        agree,
-    )
+    def by_rlstab() -> list[float]:
+        region = rlstab.region(m.model, rule, over=over, proof="off", time_limit=60)
+        return inner_ends(region, highest)
+
+    return side_by_side(lambda: crossings(m, over), by_rlstab, agree)
 
 
 def compare(seed: int) -> Iterator[Row]:

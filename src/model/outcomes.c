@@ -2,6 +2,7 @@
 #include "model/reading.h"
 
 #include <math.h>
+#include <string.h>
 #include <strings.h>
 
 typedef struct outcome {
@@ -114,7 +115,7 @@ static void add_rows(table *t) {
 /* The entries of one pair in a dense table, by next state. */
 typedef struct dense_row {
     const numbers *table;
-    size_t first, stride;
+    size_t first, stride; /* 1, or 0 for one entry that serves them all */
 } dense_row;
 
 static dense_row row_of(const tensor *t, const size_t stride[3], size_t state, size_t action) {
@@ -124,8 +125,15 @@ static dense_row row_of(const tensor *t, const size_t stride[3], size_t state, s
 /* Stores the entries of `row` at the outcomes `from` to `to` - 1, whose next states are set. */
 static void gather(const reading *r, dense_row row, numbers *list, size_t from, size_t to) {
     const uint32_t *next = r->model->next;
-    for (size_t k = from; k < to; k++)
-        list->value[k] = row.table->value[row.first + next[k] * row.stride];
+    const double *given = row.table->value + row.first;
+    if (row.stride && to - from == r->model->states)
+        memcpy(list->value + from, given, (to - from) * sizeof *given);
+    else if (row.stride)
+        for (size_t k = from; k < to; k++)
+            list->value[k] = given[next[k]];
+    else
+        for (size_t k = from; k < to; k++)
+            list->value[k] = *given;
     for (size_t k = from; k < to && row.table->text; k++)
         numbers_set(r->job, list, k, numbers_at(row.table, row.first + next[k] * row.stride));
 }
@@ -149,10 +157,15 @@ static void add_dense_pair(table *t, size_t state, size_t action) {
         m->first[pair + 2] = (uint32_t)count;
         return;
     }
-    size_t from = m->first[pair + 1], to = from;
-    for (size_t next = 0; next < m->states; next++)
-        if (p[next] != 0)
-            m->next[to++] = (uint32_t)next;
+    size_t from = m->first[pair + 1], to = m->first[pair + 2];
+    if (to - from == m->states)
+        for (size_t next = 0; next < to - from; next++)
+            m->next[from + next] = (uint32_t)next;
+    else
+        for (size_t next = 0, k = from; k < to; next++) {
+            m->next[k] = (uint32_t)next;
+            k += p[next] != 0;
+        }
     m->first[pair + 1] = (uint32_t)to;
     gather(t->reading, probability, &m->probability, from, to);
     if (t->has_reward)

@@ -8,6 +8,7 @@ import re
 import secrets
 import sys
 import textwrap
+import warnings
 from pathlib import Path
 
 from timing import HEADER
@@ -49,6 +50,7 @@ def main() -> None:
 
     use_one_core()
     use_this_checkout()
+    warnings.filterwarnings("ignore", "Solution may be inaccurate")  # CVXPY's, amid the table
     names = arguments.jobs or JOBS
     jobs = [importlib.import_module(f"jobs.{name}") for name in names]
     print(f"Processor times on one core ({processor_name()}), with seed {arguments.seed}.\n")

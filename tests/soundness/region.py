@@ -2,7 +2,9 @@
 
 from flint import ctx, fmpq, fmpq_poly
 
-from .exact import HAIR, midpoint, rational, verdict
+import rlstab
+
+from .exact import HAIR, Z, midpoint, rational, verdict
 from .judges import judge_mean, judge_run
 from .learner import constant_step, learner_of
 from .product import ask
@@ -114,4 +116,11 @@ def region_case(case, rules, questions, exact=False):
         options = options | {"exact": True, "proof": "auto"}
         if options.get("clock") == "local" and question == "ode":
             options["step_size"] = "1/n"  # --exact may refuse irrational weights
-    return judge_region(case, chain, options, over)
+    try:
+        return judge_region(case, chain, options, over)
+    except rlstab.NumericalError as refusal:
+        if not (exact and "mirror" in str(refusal) and question == "ode"):
+            raise
+    q = learner_of(chain, options).generator.charpoly()
+    assert q.gcd(q(-Z)).degree() > 1, "no two eigenvalues mirror each other"
+    return "undecided"

@@ -64,6 +64,17 @@ static bytes pass_block(archive *a, bytes block) {
     return block;
 }
 
+static bool has_records_at_their_steps(const experiment *e, const course *c,
+                                       const double *records) {
+    uint64_t step = 0;
+    for (size_t i = 0; e->most_records && i < c->record_count; i++) {
+        if (records[i * e->record_width] != (double)(step < c->step ? step : c->step))
+            return false;
+        step = next_recorded_step(e, step);
+    }
+    return true;
+}
+
 static course pass_run(archive *a, const experiment *e, const run_result *r, bytes *state) {
     course c = r->course;
     uint64_t stage = pass_word(&a->fields, c.overflowed ? OVERFLOWED
@@ -84,6 +95,7 @@ static course pass_run(archive *a, const experiment *e, const run_result *r, byt
             pass_array(&a->fields, &c.areas[q], 1);
         }
     pass_array(&a->fields, r->records, e->most_records ? c.record_count * e->record_width : 0);
+    require_intact(a, a->stream || has_records_at_their_steps(e, &c, r->records));
     if (c.finished)
         pass_array(&a->fields, r->weights, e->first->features.count);
     else

@@ -156,6 +156,23 @@ def test_another_setting_is_refused(change, saved):
     assert "another setting" in refused(saved, **change)
 
 
+@pytest.mark.parametrize("step", [-1, 7, float("nan")])
+def test_a_record_at_another_step_is_refused(step, tmp_path):
+    path, kept = tmp_path / "saved", {"output": "/dev/null", "record_every": 77}
+    answer("simulate", "example:boyan", checkpoint=path, **SHORT | kept)
+    body = path.read_bytes()[:-8]
+    path.write_bytes(sealed(body.replace(struct.pack("<d", 77), struct.pack("<d", step))))
+    assert "damaged" in refused(path, **kept)
+
+
+def test_overflowed_runs_are_read_back(tmp_path):
+    options = {"algorithm": "td", "step_size": 50, "steps": 1e4, "seeds": 5, "record_every": 7}
+    options |= {"output": tmp_path / "runs.csv", "checkpoint": tmp_path / "saved"}
+    first = answer("simulate", "example:boyan", **options)
+    assert all(run["overflow_step"] < 1e4 for run in first["runs"])
+    assert answer("simulate", "example:boyan", **options) == first
+
+
 def test_another_model_is_refused(saved):
     model = example("boyan")
     answer("simulate", model, checkpoint=saved, **SHORT)

@@ -23,6 +23,8 @@ def use_one_core() -> None:
         os.environ[f"{library}_NUM_THREADS"] = "1"
     for slows_numpy in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
         os.environ.pop(slows_numpy, None)
+    # The clock lags behind a thread on another core, such as the one in which the package works.
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
 
 
 def use_this_checkout() -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from math import isfinite
 from resource import RUSAGE_CHILDREN, getrusage
 from statistics import geometric_mean
@@ -67,13 +68,19 @@ def seconds(work: Callable[[], object], enough: float = 0.5, most_runs: int = 25
     return min(spent)
 
 
-def seconds_per_step(run: Callable[[int], object], enough: float = 0.6) -> float:
-    """Lengthens the run until it takes `enough` seconds, after a first call that may compile."""
-    run(10)
+def steps_that_take(enough: float, run: Callable[[int], object]) -> int:
+    run(10)  # may compile
     steps = 10**5
-    while (spent := once(lambda: run(steps))) < enough:  # noqa: B023
-        steps = int(steps * min(30, 1.3 * enough / spent))
-    return spent / steps
+    while (spent := once(partial(run, steps))) < enough / 2:
+        steps = int(steps * min(30, enough / spent))
+    return int(steps * enough / spent)
+
+
+def seconds_per_step(*runs: Callable[[int], object], rounds: int = 4) -> list[float]:
+    """The least for each. They take turns, so that a slow spell of the machine spares none."""
+    sized = [(run, steps_that_take(0.4, run)) for run in runs]
+    spent = [[once(partial(run, steps)) / steps for run, steps in sized] for _ in range(rounds)]
+    return [min(times) for times in zip(*spent)]
 
 
 def side_by_side(

@@ -1,8 +1,9 @@
 """The time of one step, with 1 / 64 seeds where two are given. rlstab's includes starting the
 program and loading the model. Each alternative is a Numba loop with an inlined generator and one
-alias draw a step, whose compilation and set-up are left out."""
+alias draw a step, whose compilation and set-up are left out. The sides take four turns of 0.4 s."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 
@@ -11,33 +12,34 @@ import workloads
 from arrays import Model
 from baselines import other_rules
 from baselines.simulate import runner
-from timing import Row, mean_of, row_of, seconds_per_step
+from timing import Row, mean_of, seconds_per_step
 from workloads import Options
 
 LARGER_FAMILY_MEMBER = 58  # m, for 60 states
 ENSEMBLE = 64
 
 
-def baseline_cost(model: Model, options: Options, skip: bool = False) -> float:
-    run = runner(model, options, skip)
-    return seconds_per_step(lambda steps: run(steps, 1))
-
-
-def other_baseline_cost(model: Model, options: Options) -> float:
-    run = other_rules.runner(model, options)
-    return seconds_per_step(lambda steps: run(steps, 1))
-
-
-def product_cost(model: Model, options: Options, seeds: int = 1) -> float:
+def timed(
+    name: str,
+    alternative: str,
+    baseline: Callable[[int, int], object],
+    model: Model,
+    options: Options,
+    ensembles: tuple[int, ...] = (1, ENSEMBLE),
+) -> Row:
     with product.model_file(model) as path:
 
-        def run(steps: int) -> None:
+        def run(seeds: int, steps: int) -> None:
             sizes = {"steps": str(steps), "seeds": str(seeds)}
             result = product.run_program("simulate", path, options | sizes)
             if any(each["norm"] is None for each in result["runs"]):
                 raise RuntimeError("a run overflowed, so its steps were not all timed")
 
-        return seconds_per_step(run) / seeds
+        theirs, *ours = seconds_per_step(
+            lambda steps: baseline(steps, 1), *(partial(run, seeds) for seeds in ensembles)
+        )
+    for_each_seed = [cost / seeds for cost, seeds in zip(ours, ensembles)]
+    return Row(name, alternative, [theirs] * len(ours), for_each_seed)
 
 
 def both_clocks(name: str, model: Model, options: Options, seed: int) -> Iterator[Row]:
@@ -46,15 +48,11 @@ def both_clocks(name: str, model: Model, options: Options, seed: int) -> Iterato
         "weights": np.random.default_rng(seed).normal(size=(model["states"],)).tolist()
     }
     shared, local = options | {"clock": "global"}, options | {"clock": "local"}
-    costs = baseline_cost(model, shared, skip=True), product_cost(model, shared)
-    yield row_of(f"{name}, global clock", "Numba, skipping idle steps", [costs])
-    costs = baseline_cost(model, local), product_cost(model, local)
-    yield row_of(f"{name}, local clock", "Numba", [costs])
-
-
-def alone_and_together(name: str, baseline: float, model: Model, options: Options) -> Row:
-    ours = [product_cost(model, options, seeds) for seeds in (1, ENSEMBLE)]
-    return Row(name, "Numba", [baseline] * 2, ours)
+    skipping, stepping = runner(model, shared, skip=True), runner(model, local)
+    yield timed(
+        f"{name}, global clock", "Numba, skipping idle steps", skipping, model, shared, (1,)
+    )
+    yield timed(f"{name}, local clock", "Numba", stepping, model, local, (1,))
 
 
 def compare(seed: int) -> Iterator[Row]:
@@ -71,9 +69,9 @@ def compare(seed: int) -> Iterator[Row]:
 
     rows = []
     for name, case in cases.items():
-        rows.append(alone_and_together(name, baseline_cost(*case), *case))
+        rows.append(timed(name, "Numba", runner(*case), *case))
         yield rows[-1]
     yield mean_of(f"geometric mean of these {len(rows)}", rows)
 
     for name, case in workloads.rule_workloads(seed).items():
-        yield alone_and_together(name, other_baseline_cost(*case), *case)
+        yield timed(name, "Numba", other_rules.runner(*case), *case)

@@ -61,13 +61,18 @@ static td_error start_error(const problem *p, feature_span span) {
     return (td_error){dynamics_on_span(p, span), .unit = span.unit};
 }
 
+/* Those columns; `m` itself if they are all. */
+static matrix *among(matrix *m, const uint32_t *columns, size_t count) {
+    return count == m->columns ? m : matrix_pick_columns(m, columns, count);
+}
+
 /* Where every weight moves, the coordinates are the weights, and neither of these needs a copy. */
 static matrix *on_basis(const dynamics *mean, matrix *m) {
     return mean->size == m->columns ? m : matrix_multiply(m, mean->basis);
 }
 
 static matrix *at_coordinates(const dynamics *mean, matrix *m) {
-    return mean->size == m->columns ? m : matrix_pick_columns(m, mean->coordinates, mean->size);
+    return among(m, mean->coordinates, mean->size);
 }
 
 static void subtract_own_value(td_error *error, matrix *features, matrix *reward) {
@@ -76,10 +81,6 @@ static void subtract_own_value(td_error *error, matrix *features, matrix *reward
     error->features = at_coordinates(mean, features);
     error->slope = error->own_value = on_basis(mean, features);
     error->constant = matrix_subtract(reward, matrix_multiply(features, mean->origin));
-}
-
-static matrix *among(matrix *moves, const uint32_t *states, size_t count) {
-    return count == moves->columns ? moves : matrix_pick_columns(moves, states, count);
 }
 
 static td_error state_error_on(algebra algebra, const problem *p, feature_span moving) {
@@ -91,11 +92,9 @@ static td_error state_error_on(algebra algebra, const problem *p, feature_span m
     error.weights = clock_weights(p, state_distribution(algebra, c));
     transitions step = bootstrapped(p, state_transitions(algebra, c, model_target));
     /* Several steps need a trajectory, which reaches only visited states. */
-    reward_chain span = {among(step.next, reached, count), step.reward};
-    if (p->settings.n_step > 1)
-        span = reward_chain_power(
-            (reward_chain){matrix_pick_columns(step.next, reached, count), step.reward},
-            p->settings.n_step);
+    matrix *moves = p->settings.n_step > 1 ? matrix_pick_columns(step.next, reached, count)
+                                           : among(step.next, reached, count);
+    reward_chain span = reward_chain_power((reward_chain){moves, step.reward}, p->settings.n_step);
     matrix *features = feature_matrix(algebra, &p->features, c->states, c->state_count);
     subtract_own_value(&error, features, span.reward);
     matrix *next = matrix_multiply(
